@@ -6,7 +6,7 @@ import { promptOf } from "../agents/prompt.ts";
 import { placeOf, saveReply } from "../agents/save.ts";
 import { Transcript } from "../agents/transcript.ts";
 import { messageOf } from "../core/error.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import { holdsSecret } from "../journal/outputs.ts";
 import type { Validate } from "../verifiers/json-schema.ts";
 import { compileSchema } from "../verifiers/json-schema.ts";
@@ -73,7 +73,7 @@ async function prepareTask(action: AgentAction, { scope, dir }: ActionContext): 
 
 async function callAgent({ schema }: AgentAction, { prompt }: Task, ctx: ActionContext): Promise<Ending> {
   const { agent: name = "", dir, signal, record, allowance, usageFile, masker } = ctx;
-  const agent = own(ctx.plan.agents, name);
+  const agent = getOwn(ctx.plan.agents, name);
   if (!agent) return { kind: "no_start", reason: "no agent was chosen" };
 
   const env = ctx.env();
@@ -116,7 +116,7 @@ function acceptReply(reply: string, { validate, save }: Task, ctx: ActionContext
   const { masker, dir, plan, agent = "" } = ctx;
   // A command agent may print nothing, since its exit code shows success. An empty reply from a model is a
   // failure.
-  const maySayNothing = !validate && save === undefined && own(plan.agents, agent)?.use === "command";
+  const maySayNothing = !validate && save === undefined && getOwn(plan.agents, agent)?.use === "command";
 
   if (reply.trim() === "" && !maySayNothing) return { fault: "its reply is empty" };
   if (Buffer.byteLength(reply) > largestReply) return { fault: oversized };

@@ -4,7 +4,7 @@ import { partial, usageFrom } from "../agents/usage-file.ts";
 import type { Usage } from "../budgets/usage.ts";
 import { ProvisoError } from "../core/error.ts";
 import { parseExact, stringifyExact, withPlainNumbers } from "../core/exact-json.ts";
-import { isContainer, own } from "../core/json.ts";
+import { getOwn, isContainer } from "../core/json.ts";
 import type { Action, Step } from "../workflow/plan.ts";
 import { renderJson } from "../workflow/template.ts";
 import {
@@ -23,7 +23,7 @@ export function checkHandlerRegistered(
   { id, action }: Step,
   handlers: ActionContext["handlers"],
 ): ProvisoError | undefined {
-  if (action?.kind !== "call" || own(handlers, action.handler)) return undefined;
+  if (action?.kind !== "call" || getOwn(handlers, action.handler)) return undefined;
 
   return new ProvisoError(
     "HANDLER_NOT_FOUND",

@@ -2,7 +2,7 @@ import type { CallEstimate, CallSize } from "../budgets/judges.ts";
 import { formatAmount } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
 import { messageOf } from "../core/error.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
 import { type CallBounds, computeWorstCase } from "./cap.ts";
 import { type Allowance, computeCallBounds, Meter } from "./meter.ts";
@@ -37,7 +37,7 @@ export async function withBudgetedCalls<T>(
 
   const result = await work(async (request) => {
     const { endpoint, signal } = request;
-    const price = await findPrice(own(agents, endpoint.agent ?? "")?.price, endpoint);
+    const price = await findPrice(getOwn(agents, endpoint.agent ?? "")?.price, endpoint);
     const bounds = await computeCallBounds(request, price, { currency });
     const estimate = {
       agent: endpoint.agent,

@@ -1,7 +1,7 @@
 // Resolves the URL, model and API key for a model call, from an `agents` entry and the environment.
 
 import type { Environment } from "../core/actor.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import type { Endpoint } from "./model.ts";
 
 /** The members of an `agents` entry that say where a model is served. */
@@ -110,5 +110,5 @@ function parseHttpUrl(text: string): URL | undefined {
 }
 
 function readVariable(env: Environment, name: string): string | undefined {
-  return own(env, name)?.trim() || undefined;
+  return getOwn(env, name)?.trim() || undefined;
 }

@@ -1,7 +1,7 @@
 import Big from "big.js";
 import { type Amount, formatAmount, sum } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
 import { computeInputBound, findOutputLimit } from "./bounds.ts";
 import { type CallBounds, type CostAndTokens, computeWorstCase, findAffordableOutput } from "./cap.ts";
@@ -44,7 +44,7 @@ export class Meter {
 
   readonly callModel: CallModel = async (request) => {
     const { endpoint, signal } = request;
-    const price = await findPrice(own(this.#agents, endpoint.agent ?? "")?.price, endpoint);
+    const price = await findPrice(getOwn(this.#agents, endpoint.agent ?? "")?.price, endpoint);
     const allowance = this.#allowance;
     if (!allowance) return this.#reserveAndSend(request, price, { input: 0, output: 0, price });
 

@@ -10,7 +10,7 @@ export type Digest = string;
 /** The bytes that a claim is about: a digest for each subject key. */
 export type Subjects = Readonly<Record<string, Digest>>;
 
-export function digestOf(bytes: string | Uint8Array): Digest {
+export function computeDigest(bytes: string | Uint8Array): Digest {
   return `sha256:${hash("sha256", bytes, "hex")}`;
 }
 
@@ -28,8 +28,8 @@ export function canonicalJson(value: unknown): string {
   return text;
 }
 
-export function digestOfJson(value: unknown): Digest {
-  return digestOf(canonicalJson(value));
+export function computeJsonDigest(value: unknown): Digest {
+  return computeDigest(canonicalJson(value));
 }
 
 export interface Digester {

@@ -30,6 +30,6 @@ export function parseJson(text: string): Json | undefined {
 }
 
 /** Reads an own property, so that a user-chosen key such as `constructor` never reaches the prototype. */
-export function own<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
+export function getOwn<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }

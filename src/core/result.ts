@@ -1,5 +1,5 @@
 /** A value, or a short explanation of why there is none. */
-export type Got<T> = { readonly value: T } | Failure;
+export type Fallible<T> = { readonly value: T } | Failure;
 
 export interface Failure {
   readonly fault: string;

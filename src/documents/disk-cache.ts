@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { lstat, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { digestOf } from "../core/digest.ts";
+import { computeDigest } from "../core/digest.ts";
 
 // An entry is a checksum, a line break and the text. The checksum also covers the key, so a damaged or
 // renamed file is never used.
@@ -54,9 +54,9 @@ export async function clearCache(
 }
 
 function getEntryPath(folder: string, key: string): string {
-  return join(folder, digestOf(key).slice("sha256:".length));
+  return join(folder, computeDigest(key).slice("sha256:".length));
 }
 
 function computeChecksumLine(key: string, text: string): string {
-  return `${digestOf(`${key}\n${text}`)}\n`;
+  return `${computeDigest(`${key}\n${text}`)}\n`;
 }

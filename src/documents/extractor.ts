@@ -2,12 +2,12 @@
 // processes and write to its cache folder. It knows nothing of cards or runs.
 
 import { LRUCache } from "lru-cache";
-import type { Got } from "../core/result.ts";
+import type { Fallible } from "../core/result.ts";
 import { type Extraction, extractorVersion } from "./extraction.ts";
 import type { Media } from "./media.ts";
 
 export interface Extractor {
-  extract(media: Media, signal?: AbortSignal): Promise<Got<Extraction>>;
+  extract(media: Media, signal?: AbortSignal): Promise<Fallible<Extraction>>;
 }
 
 /**
@@ -24,10 +24,14 @@ const entryOverheadBytes = 4096;
  * `.proviso`.
  */
 export function createExtractor({ cacheFolder }: { cacheFolder?: string } = {}): Extractor {
-  const recent = new LRUCache<string, Got<Extraction>>({ maxSize: cacheBytes });
-  const underway = new Map<string, Promise<Got<Extraction>>>();
+  const recent = new LRUCache<string, Fallible<Extraction>>({ maxSize: cacheBytes });
+  const underway = new Map<string, Promise<Fallible<Extraction>>>();
 
-  async function read(media: Media, key: string, signal: AbortSignal | undefined): Promise<Got<Extraction>> {
+  async function read(
+    media: Media,
+    key: string,
+    signal: AbortSignal | undefined,
+  ): Promise<Fallible<Extraction>> {
     try {
       const { loadExtraction } = await import("./load.ts");
       const { got, size } = await loadExtraction(media, { key, cacheFolder, signal });
@@ -41,7 +45,7 @@ export function createExtractor({ cacheFolder }: { cacheFolder?: string } = {}):
     }
   }
 
-  async function extract(media: Media, signal?: AbortSignal): Promise<Got<Extraction>> {
+  async function extract(media: Media, signal?: AbortSignal): Promise<Fallible<Extraction>> {
     const key = `${extractorVersion}.${revision} ${media.format} ${media.sha256}`;
 
     // Wait for another caller's read, then check again, because that caller's signal may have stopped it.

@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { basename, relative } from "node:path";
-import type { Got } from "../core/result.ts";
+import type { Fallible } from "../core/result.ts";
 import { findPathSensitivity, holdsCredential } from "../subjects/sensitive.ts";
 import { readEntry, writeEntry } from "./disk-cache.ts";
 import type { Extraction } from "./extraction.ts";
@@ -12,7 +12,7 @@ import type { ReadRequest } from "./reader/pool.ts";
 import { findFormatMismatch } from "./sniff.ts";
 
 export interface LoadedExtraction {
-  readonly got: Got<Extraction>;
+  readonly got: Fallible<Extraction>;
   /** Roughly the length of the extraction as JSON. */
   readonly size: number;
 }
@@ -63,7 +63,7 @@ async function mayCache(path: string | undefined, cacheFolder: string | undefine
 async function readThroughCache(
   request: ReadRequest,
   { key, cacheFolder, signal }: Options,
-): Promise<Got<string>> {
+): Promise<Fallible<string>> {
   const cached = cacheFolder && (await readEntry(cacheFolder, key));
   if (cached) return { value: cached };
 

@@ -1,6 +1,6 @@
 // Turns bytes into text: UTF-8, or UTF-16 with a byte order mark. The mark is dropped.
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import type { Got } from "../core/result.ts";
+import type { Fallible } from "../core/result.ts";
 import { checkTextSize } from "./limits.ts";
 
 export const notUnicode = 'is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8")';
@@ -10,7 +10,7 @@ export function createDecoder(firstBytes: Uint8Array): InstanceType<typeof TextD
   return new TextDecoder(getBOMEncoding(firstBytes) ?? "utf-8", { fatal: true });
 }
 
-export function decodeUnicode(bytes: Uint8Array): Got<string> {
+export function decodeUnicode(bytes: Uint8Array): Fallible<string> {
   try {
     return { value: createDecoder(bytes).decode(bytes) };
   } catch {

@@ -1,4 +1,4 @@
-import type { Got } from "../core/result.ts";
+import type { Fallible } from "../core/result.ts";
 
 /** A file cannot be read. The message is written for the user. */
 export class UnreadableDocumentError extends Error {}
@@ -6,7 +6,7 @@ export class UnreadableDocumentError extends Error {}
 /**
  * Turns an error into a fault. An unexpected error comes from a parser, so it is reported as a damaged file.
  */
-export async function catchUnreadable<T>(format: string, read: () => T | Promise<T>): Promise<Got<T>> {
+export async function catchUnreadable<T>(format: string, read: () => T | Promise<T>): Promise<Fallible<T>> {
   try {
     return { value: await read() };
   } catch (error) {

@@ -1,12 +1,12 @@
-import type { Got } from "../core/result.ts";
+import type { Fallible } from "../core/result.ts";
 import type { Extraction } from "./extraction.ts";
 import { normalizeText } from "./typography.ts";
 import { splitIntoUnits } from "./units.ts";
 
-const cache = new WeakMap<Extraction, Got<string>>();
+const cache = new WeakMap<Extraction, Fallible<string>>();
 
 /** Joins a document's text into one line, so that a phrase is found in any format and across line breaks. */
-export function getWholeText(extraction: Extraction): Got<string> {
+export function getWholeText(extraction: Extraction): Fallible<string> {
   const text = cache.get(extraction) ?? joinText(extraction);
   cache.set(extraction, text);
 
@@ -16,7 +16,7 @@ export function getWholeText(extraction: Extraction): Got<string> {
 /**
  * A page without text is a fault, because `not_contains` would otherwise pass for a page that was never read.
  */
-function joinText(extraction: Extraction): Got<string> {
+function joinText(extraction: Extraction): Fallible<string> {
   const unread = "pages" in extraction && extraction.pages.find(({ text }) => text.trim() === "");
   if (unread) {
     return {

@@ -1,8 +1,8 @@
 // Builds the context that an action runs in: its environment, template values, timeout and abort signal.
 import type { ActionContext, ActionResult } from "../actions/action.ts";
 import type { Environment } from "../core/actor.ts";
-import { digestOf } from "../core/digest.ts";
-import { own } from "../core/json.ts";
+import { computeDigest } from "../core/digest.ts";
+import { getOwn } from "../core/json.ts";
 import type { IncompleteCause, Intent, Observed } from "../journal/events.ts";
 import { createScope } from "../journal/scope.ts";
 import { type RunState, stepState } from "../journal/state.ts";
@@ -92,7 +92,7 @@ function createActionContext(
       ctx.env,
       plan,
       step,
-      agent === undefined ? undefined : own(plan.agents, agent),
+      agent === undefined ? undefined : getOwn(plan.agents, agent),
     );
     const given = Object.entries(step.env).map(([name, value]) => [name, render(value, scope)]);
     for (const name of inherited.withheld) withheld.add(name);
@@ -137,7 +137,7 @@ function computeEffectId(state: RunState, { step, visit, item }: Intent): string
   // A step that runs again because its inputs changed must not be taken for a duplicate.
   const rerun = voidedAt > 0 ? `\n${voidedAt}` : "";
 
-  return digestOf(`${state.run}\n${step}\n${visit}\n${item?.key ?? ""}${rerun}`).slice(-32);
+  return computeDigest(`${state.run}\n${step}\n${visit}\n${item?.key ?? ""}${rerun}`).slice(-32);
 }
 
 /**

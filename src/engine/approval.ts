@@ -11,7 +11,7 @@ import type { PushedGates } from "../rules/pushes.ts";
 import { createRevokedError } from "../rules/recheck.ts";
 import { type ResolvedGates, standingsOf } from "../rules/standings.ts";
 import { homeName } from "../store/project-home.ts";
-import { approvedFiles, copyApproved, removeCopy } from "../subjects/approved-copy.ts";
+import { copyApproved, listApprovedFiles, removeCopy } from "../subjects/approved-copy.ts";
 import type { Step } from "../workflow/plan.ts";
 import { collectWithDependencies, listSpendGates } from "../workflow/structure.ts";
 import type { WorkUnit } from "./action-context.ts";
@@ -53,7 +53,11 @@ export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUn
 
   const commits = [];
   for (const { name, id } of pushed.commits) {
-    const files = await (await import("../subjects/snapshot/revision.ts")).atRevision(ctx.dir, id, ctx.files);
+    const files = await (await import("../subjects/snapshot/revision.ts")).openRevision(
+      ctx.dir,
+      id,
+      ctx.files,
+    );
     const gates = listGatesToJudge(state.plan, step.requires);
 
     commits.push({
@@ -106,7 +110,10 @@ export async function withApproval<T>(
     const copy = await copyApproved({
       dir: ctx.dir,
       into,
-      ...approvedFiles(Object.fromEntries(copied), Boolean(state.started.format || decision.event.implied)),
+      ...listApprovedFiles(
+        Object.fromEntries(copied),
+        Boolean(state.started.format || decision.event.implied),
+      ),
       fallback: (digest) => ctx.store.blobs.read(digest),
     });
     const result = await work({ grant, subjects: approved, copy });

@@ -1,4 +1,4 @@
-import { digestOf } from "../core/digest.ts";
+import { computeDigest } from "../core/digest.ts";
 import type { Blob, Spool } from "../store/store.ts";
 import type { RunContext } from "./drive.ts";
 
@@ -38,7 +38,7 @@ export class AttemptLogWriter {
 
   readonly attach = (name: string, text: string): void => {
     const bytes = Buffer.from(this.#drive.masker.text(text));
-    this.attached.set(name, { digest: digestOf(bytes), size: bytes.length, bytes });
+    this.attached.set(name, { digest: computeDigest(bytes), size: bytes.length, bytes });
   };
 
   get tail(): string | undefined {

@@ -2,7 +2,7 @@
 import { type LeafAction, runAction } from "../actions/table.ts";
 import { listed } from "../core/words.ts";
 import { listChangedKeys } from "../gates/drift.ts";
-import type { Bound } from "../gates/subject-set.ts";
+import type { SubjectSet } from "../gates/subject-set.ts";
 import type { AgentChoice } from "../journal/agent-choice.ts";
 import type { Intent, Observation, Observed, Target } from "../journal/events.ts";
 import { computeSettlement } from "../journal/outcome.ts";
@@ -31,7 +31,7 @@ export interface AttemptRequest extends WorkUnit {
 }
 
 /** `after` holds the subjects after the attempt, if a gate watches the step. */
-export type AttemptResult = { readonly kind: "settled"; readonly after: Bound | undefined } | NotStarted;
+export type AttemptResult = { readonly kind: "settled"; readonly after: SubjectSet | undefined } | NotStarted;
 
 type NotStarted = Exclude<RecheckResult, { kind: "allowed" }> | { readonly kind: "aborted" };
 
@@ -126,14 +126,14 @@ export function settleAttempt(
 export async function readCheckedSubjects(
   ctx: RunContext,
   { step, item }: WorkUnit,
-): Promise<Bound | undefined> {
+): Promise<SubjectSet | undefined> {
   const watcher = findEnclosingGate(ctx.journal.state.plan, step);
 
   return watcher && (await createRunResolver(ctx)).attempt(watcher, step, item);
 }
 
 /** Why a check's result does not count for the subjects in `after`. `undefined` if it counts. */
-export function explainUnproven(before: Bound, after: Bound): string | undefined {
+export function explainUnproven(before: SubjectSet, after: SubjectSet): string | undefined {
   if (after.missing.length > 0) return `its gate cannot be decided: ${describeMissing(after.missing)}`;
   if (before.digest === after.digest) return undefined;
 
@@ -151,7 +151,7 @@ type Start = { readonly kind: "started"; readonly intent: Intent } | NotStarted;
 async function commitIntent(
   ctx: RunContext,
   request: AttemptRequest,
-  before: Bound | undefined,
+  before: SubjectSet | undefined,
 ): Promise<Start> {
   const { step, item, visit, target, locks, approval, choice } = request;
   const pushes = await resolvePushedGates(ctx, request);

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { candidateOf } from "../agents/fitness/candidate.ts";
 import { askQuota } from "../agents/fitness/quota.ts";
 import type { Environment } from "../core/actor.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import type { AgentChoice, ExcludedAgent } from "../journal/agent-choice.ts";
 import type { ProjectState } from "../journal/project.ts";
 import { createScope } from "../journal/scope.ts";
@@ -85,13 +85,13 @@ function buildSelectionRequest(
     scope: "workflow",
     needs,
     candidates,
-    chosen: own(state.choices, step.id),
+    chosen: getOwn(state.choices, step.id),
     adopted: findAdoptedStrategy(project.strategies, taskKind, step.id)?.agent,
   };
 }
 
 function getAgent({ plan }: RunState, name: string): AgentDocument {
-  const agent = own(plan.agents, name);
+  const agent = getOwn(plan.agents, name);
   if (!agent) throw new TypeError(`The plan has no agent ${name}`);
 
   return agent;

@@ -1,17 +1,17 @@
 // Builds the journal fact for a decision at a gate.
 import type { DecisionKind } from "../gates/gate.ts";
-import type { Bound } from "../gates/subject-set.ts";
+import type { SubjectSet } from "../gates/subject-set.ts";
 import { encodeSubjects } from "../journal/decisions.ts";
 import type { DecisionFact } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
-import type { Keeping } from "../subjects/kept-content.ts";
+import type { KeptContent } from "../subjects/kept-content.ts";
 
 export function createDecisionFact(
   state: RunState,
   gate: string,
   decision: DecisionKind,
-  bound: Bound,
-  { kept }: Keeping,
+  bound: SubjectSet,
+  { kept }: KeptContent,
 ): DecisionFact {
   // A signed decision must be verifiable alone, so it stores all its subjects and not a difference.
   const base = state.plan.byId.get(gate)?.gate?.approvers ? undefined : state.decisions.get(gate);

@@ -6,8 +6,8 @@ import type { Environment } from "../core/actor.ts";
 import type { Masker } from "../process/mask.ts";
 import type { ResolvedGates } from "../rules/standings.ts";
 import type { Lease, Store } from "../store/store.ts";
-import type { Files } from "../subjects/files.ts";
-import { Survey } from "../subjects/resolver.ts";
+import type { ProjectFiles } from "../subjects/files.ts";
+import { SubjectResolver } from "../subjects/resolver.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Reporter } from "./progress.ts";
@@ -25,7 +25,7 @@ export interface Site {
   /** Its `.proviso` folder. */
   readonly home: string;
   readonly store: Store;
-  readonly files: Files;
+  readonly files: ProjectFiles;
   readonly env: Environment;
   readonly handlers: Readonly<Record<string, Handler>>;
   context(plan: Plan): Promise<ContextHost>;
@@ -51,17 +51,17 @@ export interface RunContext extends Site {
  * A resolver that reads the subjects as they are now. Staged events are committed first, since reading can be
  * slow.
  */
-export async function createRunResolver(ctx: RunContext): Promise<Survey> {
+export async function createRunResolver(ctx: RunContext): Promise<SubjectResolver> {
   await ctx.journal.commit();
 
   const { state, project } = ctx.journal;
 
-  return new Survey(state, ctx.files.look(), project, async (frames) =>
+  return new SubjectResolver(state, ctx.files.snapshot(), project, async (frames) =>
     (await ctx.context(state.plan)).verify(frames, ctx.signal),
   );
 }
 
-export async function sight(resolver: Survey, gates: Iterable<GateStep>): Promise<ResolvedGates> {
+export async function sight(resolver: SubjectResolver, gates: Iterable<GateStep>): Promise<ResolvedGates> {
   const resolved = [];
   for (const step of gates) resolved.push({ step, bound: await resolver.gate(step) });
 

@@ -1,13 +1,13 @@
 // Records the end of a step's round, with the decision if the step is a check.
 import { systemActor } from "../core/actor.ts";
-import type { Bound } from "../gates/subject-set.ts";
+import type { SubjectSet } from "../gates/subject-set.ts";
 import { type Cost, summarizeCost } from "../journal/cost.ts";
 import { findObjection } from "../journal/decisions.ts";
 import type { StepFinished } from "../journal/events.ts";
 import { listAttemptsWithin, type RunState, stepState } from "../journal/state.ts";
 import { createStepFinished } from "../journal/step-finished.ts";
 import { isCurrent } from "../rules/recheck.ts";
-import { type Keeping, keepContent } from "../subjects/kept-content.ts";
+import { type KeptContent, keepContent } from "../subjects/kept-content.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isGate } from "../workflow/structure.ts";
 import { createDecisionFact } from "./decision-fact.ts";
@@ -16,8 +16,8 @@ import type { WorkResult } from "./run-unit.ts";
 
 interface CheckResult {
   readonly result: WorkResult;
-  readonly bound: Bound;
-  readonly keeping: Keeping;
+  readonly bound: SubjectSet;
+  readonly keeping: KeptContent;
 }
 
 /**
@@ -62,7 +62,7 @@ export async function finishStep(
 async function judgeCheck(ctx: RunContext, step: GateStep, result: WorkResult): Promise<CheckResult> {
   const now = await createRunResolver(ctx);
   const bound = result.proven ?? (await now.gate(step));
-  const keeping = await keepContent(bound, now.look, ctx.store.blobs, {
+  const keeping = await keepContent(bound, now.snapshot, ctx.store.blobs, {
     masker: ctx.masker,
     redacted: ctx.journal.project.redacted,
   });

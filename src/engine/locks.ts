@@ -1,7 +1,7 @@
 // Takes the locks that a step runs under: its `lock`, those of its groups, and the one for an effect's
 // target.
 import { setTimeout as sleep } from "node:timers/promises";
-import { digestOfJson } from "../core/digest.ts";
+import { computeJsonDigest } from "../core/digest.ts";
 import type { Target } from "../journal/events.ts";
 import { getWorkflowKey } from "../journal/history.ts";
 import { lockHasSurvivors } from "../process/survivors.ts";
@@ -57,7 +57,7 @@ export function withTargetLock<T>(
 
   // A user's `lock` cannot start with @, so the names never clash. Only an idempotent step waits for a dead
   // holder's command: any other is left uncertain, and the recheck refuses it.
-  const name = `@${digestOfJson([getWorkflowKey(ctx.journal.state.started), target]).slice(-32)}`;
+  const name = `@${computeJsonDigest([getWorkflowKey(ctx.journal.state.started), target]).slice(-32)}`;
   const label = target.key === undefined ? step.id : `${step.id} (${target.key})`;
 
   return withLock(ctx, { step: step.id, name, label, awaitsSurvivors: step.idempotent }, held, work);

@@ -1,10 +1,10 @@
 // Runs one round of a step: a single action, the items of an `each`, or the steps of a `parallel` group.
-import { holds } from "../gates/evaluate.ts";
+import { isGatePassing } from "../gates/evaluate.ts";
 import { findObjection } from "../journal/decisions.ts";
 import { stepState } from "../journal/state.ts";
 import { isCurrent } from "../rules/recheck.ts";
 import { standingOf, standingsOf } from "../rules/standings.ts";
-import type { Survey } from "../subjects/resolver.ts";
+import type { SubjectResolver } from "../subjects/resolver.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { findEnclosingGate, isGate, listWithDescendants } from "../workflow/structure.ts";
 import { explainUnproven } from "./attempt.ts";
@@ -47,7 +47,7 @@ async function isDecided(ctx: RunContext, step: GateStep): Promise<boolean> {
 
   const { ownState, decision } = standingOf(standingsOf(ctx.journal, resolved, Date.now()), step.id);
 
-  return holds(ownState) && decision === ctx.journal.state.decisions.get(step.id);
+  return isGatePassing(ownState) && decision === ctx.journal.state.decisions.get(step.id);
 }
 
 /** Runs the step's action without finishing the round. `undefined` if it was suspended. */
@@ -118,7 +118,11 @@ async function runCheck(
   }
 }
 
-async function findUnprovenPart(ctx: RunContext, now: Survey, gate: GateStep): Promise<string | undefined> {
+async function findUnprovenPart(
+  ctx: RunContext,
+  now: SubjectResolver,
+  gate: GateStep,
+): Promise<string | undefined> {
   const { state } = ctx.journal;
   const parts = listWithDescendants(gate).filter(
     (part) => part.action?.kind !== "parallel" && findEnclosingGate(state.plan, part)?.id === gate.id,

@@ -1,7 +1,7 @@
 // Runs one unit of work, which is a step or one item of it, with its locks, approval, retries and probe.
 import { checkHandlerRegistered } from "../actions/call.ts";
 import type { LeafAction } from "../actions/table.ts";
-import type { Bound } from "../gates/subject-set.ts";
+import type { SubjectSet } from "../gates/subject-set.ts";
 import { explainAttempt } from "../journal/outcome.ts";
 import { type Attempt, stepState } from "../journal/state.ts";
 import { findTarget } from "../rules/targets.ts";
@@ -19,7 +19,7 @@ export interface WorkResult {
   readonly outcome: "passed" | "failed" | "inconclusive";
   readonly reason?: string;
   /** For a check that passed: the subjects that it passed on. */
-  readonly proven?: Bound;
+  readonly proven?: SubjectSet;
 }
 
 export interface UnitRequest extends WorkUnit {
@@ -33,7 +33,7 @@ export async function runUnit(ctx: RunContext, task: UnitRequest): Promise<WorkR
   const { step, item, action, visit } = task;
   const key = item?.key ?? "";
   const last = (): Attempt => stepState(ctx.journal.state, step.id).latest.get(key) as Attempt;
-  let seen: Bound | undefined;
+  let seen: SubjectSet | undefined;
 
   for (;;) {
     const status = computeUnitStatus(ctx.journal.state, step, key);

@@ -1,8 +1,8 @@
 // Detects edits to a check's subjects, or to an effect's approved files, made while an attempt runs.
-import { digestOfJson } from "../core/digest.ts";
+import { computeJsonDigest } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
 import { listChangedKeys } from "../gates/drift.ts";
-import type { Bound, Subject } from "../gates/subject-set.ts";
+import type { Subject, SubjectSet } from "../gates/subject-set.ts";
 import { isRefusal, subjectsOf } from "../journal/decisions.ts";
 import type { Grant, Observation } from "../journal/events.ts";
 import { createScope } from "../journal/scope.ts";
@@ -11,7 +11,7 @@ import { selectCoveredSubjects } from "../rules/decision-in-force.ts";
 import { isFileEntry, renderBinds } from "../subjects/entries.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
 import { escapeGlob } from "../subjects/glob/escape.ts";
-import { keyOfPath, pathOfKey } from "../subjects/keys.ts";
+import { keyToPath, pathToKey } from "../subjects/keys.ts";
 import { parseBind } from "../workflow/document.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { getStep } from "../workflow/structure.ts";
@@ -26,7 +26,7 @@ type FileFindings = Pick<Observation, "touched" | "restored" | "unproven" | "edi
 export async function watchAttempt(
   ctx: RunContext,
   unit: WorkUnit,
-  checked: Bound | undefined,
+  checked: SubjectSet | undefined,
   approval: EffectApproval | undefined,
 ): Promise<() => FileFindings | Promise<FileFindings>> {
   if (approval) return watchEffect(ctx, unit, approval);
@@ -41,7 +41,7 @@ export async function watchAttempt(
 function watchCheck(
   { dir, journal }: RunContext,
   { step, item }: WorkUnit,
-  checked: Bound,
+  checked: SubjectSet,
 ): () => FileFindings {
   const versions = readVersions(dir, checked.found.keys());
   const lastTouched = stepState(journal.state, step.id).latest.get(item?.key ?? "")?.observation?.touched;
@@ -50,7 +50,7 @@ function watchCheck(
     const files = listTouched(dir, versions, "ctimeMs");
     if (files.length === 0) return {};
 
-    const touched = digestOfJson(files);
+    const touched = computeJsonDigest(files);
     if (touched === lastTouched) return { touched };
 
     return {
@@ -78,12 +78,12 @@ async function watchEffect(
   );
 
   return async () => {
-    const look = ctx.files.look();
+    const look = ctx.files.snapshot();
     const edited: string[] = [];
 
     for (const key of listTouched(ctx.dir, versions, "mtimeMs")) {
       const { implied, digest } = subjects.get(key) as Subject;
-      const path = pathOfKey(key) as string;
+      const path = keyToPath(key) as string;
       const now = implied && (await look.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path);
       if (now?.digest !== digest) edited.push(key);
     }
@@ -106,7 +106,7 @@ export async function hasApprovalChanged(ctx: RunContext, unit: WorkUnit, grant:
 
   return Object.entries(subjectsOf(decision)).some(([key, digest]) => {
     const now = found.get(key);
-    return pathOfKey(key) !== undefined && !allowed.has(key) && !now?.mayChange && now?.digest !== digest;
+    return keyToPath(key) !== undefined && !allowed.has(key) && !now?.mayChange && now?.digest !== digest;
   });
 }
 
@@ -120,7 +120,7 @@ export async function listChangedProbeFiles(
   const { compilePathMatcher: compileMatcher } = await import("../subjects/effects/effect-files.ts");
   const { renderProbe } = await import("../subjects/effects/step-commands.ts");
   const { listProbePrograms } = await import("../subjects/effects/trace-scripts.ts");
-  const look = ctx.files.look();
+  const look = ctx.files.snapshot();
   const root = look.root ?? ctx.dir;
   const programs = await listProbePrograms(
     renderProbe(step, createScope(state, step, item?.value)),
@@ -135,7 +135,7 @@ export async function listChangedProbeFiles(
   const isProgram = compileMatcher(root, programs);
 
   return listChangedKeys(approved, selectCoveredSubjects(state, decision, bound).subjects).filter((key) => {
-    const path = pathOfKey(key);
+    const path = keyToPath(key);
     return path !== undefined && isProgram(path);
   });
 }
@@ -148,9 +148,9 @@ async function listAllowedChanges(
 
   try {
     const entries = renderBinds(step.changes.map(parseBind), createScope(journal.state, step, item?.value));
-    const expansion = await files.look().expand(entries.filter(isFileEntry));
+    const expansion = await files.snapshot().expand(entries.filter(isFileEntry));
 
-    return new Set(Array.from(expansion.files.keys(), keyOfPath));
+    return new Set(Array.from(expansion.files.keys(), pathToKey));
   } catch (error) {
     if (error instanceof MissingValueError) return new Set();
     throw error;

@@ -1,7 +1,7 @@
 // Records how the bound files change during a run, and whether a step of the run changed them. That tells
 // when a plain step, such as a build, is out of date.
-import { type Digest, digestOfJson, type Subjects } from "../core/digest.ts";
-import { own } from "../core/json.ts";
+import { computeJsonDigest, type Digest, type Subjects } from "../core/digest.ts";
+import { getOwn } from "../core/json.ts";
 import { isAttributeKey } from "../gates/drift.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
 import { subjectsOf } from "../journal/decisions.ts";
@@ -11,8 +11,8 @@ import { createScope } from "../journal/scope.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { getWorkflowHistory, type Records } from "../rules/records.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
-import { pathOfKey } from "../subjects/keys.ts";
-import { Survey } from "../subjects/resolver.ts";
+import { keyToPath } from "../subjects/keys.ts";
+import { SubjectResolver } from "../subjects/resolver.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import { isGate, isPlainStep, listWithDescendants, reliesOnEarlierSteps } from "../workflow/structure.ts";
 import type { RunContext } from "./drive.ts";
@@ -52,13 +52,14 @@ export async function watchRound(ctx: RunContext, step: Step, round: () => Promi
   const isNotWritten = await findFilesNotWritten(ctx, step);
   // A step can change which files are bound, as by editing package.json. Those files were not edited.
   const isEdit = (key: string): boolean =>
-    (own(before, key) !== undefined && own(after, key) !== undefined) || !isOlderThan(dir, key, startedAt);
+    (getOwn(before, key) !== undefined && getOwn(after, key) !== undefined) ||
+    !isOlderThan(dir, key, startedAt);
   const isOutside = ([key]: [string, unknown]): boolean =>
-    own(checked, key) !== undefined || edited.has(key) || (isNotWritten(key) && isEdit(key));
+    getOwn(checked, key) !== undefined || edited.has(key) || (isNotWritten(key) && isEdit(key));
 
   const rewritten = listTouched(dir, versions, "mtimeMs").map((key): [string, Digest | null] => [
     key,
-    own(after, key) ?? null,
+    getOwn(after, key) ?? null,
   ]);
   const changes = Object.entries(diffFiles(new Map(Object.entries(before)), after));
 
@@ -73,7 +74,7 @@ export async function watchRound(ctx: RunContext, step: Step, round: () => Promi
   for (const { id } of listWithDescendants(step).filter(
     (member) => ran.has(member.id) && isWatched(plan, member),
   )) {
-    journal.stage((append) => void append({ type: "step_ran", step: id, files: digestOfJson(after) }));
+    journal.stage((append) => void append({ type: "step_ran", step: id, files: computeJsonDigest(after) }));
   }
 }
 
@@ -92,7 +93,7 @@ async function findFilesNotWritten(
   );
   const matches = compileReadOnlyMatcher(scripts, dir);
 
-  return (key) => matches(pathOfKey(toFileKey(key)) ?? key);
+  return (key) => matches(keyToPath(toFileKey(key)) ?? key);
 }
 
 /** Whether the subject's file exists, and was last changed before `time`. */
@@ -162,20 +163,22 @@ function stageChanges({ journal }: RunContext, files: FileChanges, by?: string):
 }
 
 function diffFiles(before: ReadonlyMap<string, Digest>, after: Subjects): FileChanges {
-  const removed = [...before.keys()].filter((key) => own(after, key) === undefined).map((key) => [key, null]);
+  const removed = [...before.keys()]
+    .filter((key) => getOwn(after, key) === undefined)
+    .map((key) => [key, null]);
   const changed = Object.entries(after).filter(([key, digest]) => before.get(key) !== digest);
 
   return Object.fromEntries([...removed, ...changed]);
 }
 
 /** A resolver that reads files only, and calls no context provider. */
-async function createFileResolver({ journal, files }: RunContext): Promise<Survey> {
+async function createFileResolver({ journal, files }: RunContext): Promise<SubjectResolver> {
   await journal.commit();
 
-  return new Survey(journal.state, files.look(), journal.project, async () => []);
+  return new SubjectResolver(journal.state, files.snapshot(), journal.project, async () => []);
 }
 
-async function collectFiles(resolver: Survey, gates: readonly GateStep[]): Promise<Subjects> {
+async function collectFiles(resolver: SubjectResolver, gates: readonly GateStep[]): Promise<Subjects> {
   const files: Record<string, Digest> = Object.create(null);
 
   for (const gate of gates) {
@@ -187,7 +190,7 @@ async function collectFiles(resolver: Survey, gates: readonly GateStep[]): Promi
 }
 
 function isFileKey(key: string): boolean {
-  return pathOfKey(key) !== undefined || isAttributeKey(key);
+  return keyToPath(key) !== undefined || isAttributeKey(key);
 }
 
 function isWatching({ plan, plainSteps }: RunState): boolean {

@@ -1,7 +1,7 @@
 // Compares two sets of subjects, and builds the keys of a file's mode and links.
 
 import type { Subjects } from "../core/digest.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 
 export type ChangeKind = "added" | "removed" | "changed";
 
@@ -60,7 +60,7 @@ export function listChangedKeys(before: Subjects, after: Subjects): string[] {
 }
 
 export function classifyChange(key: string, before: Subjects, after: Subjects): ChangeKind {
-  if (own(before, key) === undefined) return "added";
+  if (getOwn(before, key) === undefined) return "added";
 
-  return own(after, key) === undefined ? "removed" : "changed";
+  return getOwn(after, key) === undefined ? "removed" : "changed";
 }

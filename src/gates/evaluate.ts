@@ -2,7 +2,7 @@
 // gates/, it is pure: it reads no file and no clock.
 
 import type { Subjects } from "../core/digest.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import { listChangedKeys } from "./drift.ts";
 import type { Decision, Gate, GateState, GateStatus } from "./gate.ts";
 import { sortByDependencies } from "./order.ts";
@@ -32,19 +32,24 @@ export function evaluateGates({ gates, decisions, current }: GateFacts): Map<str
   const statuses = new Map<string, GateStatus>(gates.map((gate) => [gate.id, pendingStatus]));
 
   for (const gate of sortByDependencies(gates)) {
-    const alone = evaluateAlone(gate, last.get(gate.id), own(current, gate.id) ?? {});
+    const alone = evaluateAlone(gate, last.get(gate.id), getOwn(current, gate.id) ?? {});
     const blockedBy = (gate.dependsOn ?? []).filter((id) => statuses.get(id)?.blocking);
     const state = blockedBy.length > 0 && !outranksBlocked(alone.state) ? "blocked_upstream" : alone.state;
     const advisory = gate.enforcement === "advisory" || gate.level === "advisory_signal";
 
-    statuses.set(gate.id, { state, blocking: !advisory && !holds(state), blockedBy, changed: alone.changed });
+    statuses.set(gate.id, {
+      state,
+      blocking: !advisory && !isGatePassing(state),
+      blockedBy,
+      changed: alone.changed,
+    });
   }
 
   return statuses;
 }
 
 /** Whether a gate in this state lets the steps after it run. */
-export function holds(state: GateState): boolean {
+export function isGatePassing(state: GateState): boolean {
   return state === "satisfied" || state === "waived";
 }
 
@@ -69,7 +74,7 @@ function evaluateAlone(
   }
   if (last.decision !== "approved" && last.decision !== "waived") return { state: "pending", changed };
 
-  const absent = (key: string): boolean => !own(now, key);
+  const absent = (key: string): boolean => !getOwn(now, key);
   const missing =
     gate.binds.some(absent) ||
     changed.some(absent) ||

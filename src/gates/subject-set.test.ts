@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { Bound } from "./subject-set.ts";
+import { SubjectSet } from "./subject-set.ts";
 
 const now = { a: "sha256:1", b: "sha256:2" };
-const bound = new Bound(new Map(Object.entries(now).map(([key, digest]) => [key, { digest }])));
+const bound = new SubjectSet(new Map(Object.entries(now).map(([key, digest]) => [key, { digest }])));
 
 test("known subjects stand in for those found when they are the same, in any order", () => {
   const known = { b: "sha256:2", a: "sha256:1" };

@@ -1,6 +1,6 @@
 // The subjects that a gate binds at one moment, with their digests.
 
-import { type Digest, digestOfJson, type Subjects } from "../core/digest.ts";
+import { computeJsonDigest, type Digest, type Subjects } from "../core/digest.ts";
 
 /** An entry that matches nothing, or a file or folder that cannot be read. */
 export interface MissingSubject {
@@ -29,12 +29,12 @@ export interface Subject {
 }
 
 /** The subjects that were found, by key, and the entries that are missing. Immutable. */
-export class Bound {
+export class SubjectSet {
   readonly missing: readonly MissingSubject[];
   readonly found: ReadonlyMap<string, Subject>;
   #subjects: Subjects | undefined;
   #digest: Digest | undefined;
-  #declared: Bound | undefined;
+  #declared: SubjectSet | undefined;
 
   constructor(found: ReadonlyMap<string, Subject>, missing: readonly MissingSubject[] = []) {
     this.found = found;
@@ -42,12 +42,12 @@ export class Bound {
   }
 
   /** A set with one missing entry and nothing else. */
-  static ofMissing(key: string, reason: string): Bound {
-    return new Bound(new Map(), [{ key, reason }]);
+  static ofMissing(key: string, reason: string): SubjectSet {
+    return new SubjectSet(new Map(), [{ key, reason }]);
   }
 
   /** Merges sets. Where a key is both declared and implied, the declared one wins. */
-  static union(parts: readonly Bound[]): Bound {
+  static union(parts: readonly SubjectSet[]): SubjectSet {
     const [first, ...rest] = new Set(parts);
     if (first && rest.length === 0) return first;
 
@@ -60,12 +60,12 @@ export class Bound {
         if (!entry.implied || !missing.has(entry.key)) missing.set(entry.key, entry);
     }
 
-    return new Bound(found, [...missing.values()]);
+    return new SubjectSet(found, [...missing.values()]);
   }
 
   /** Without the implied subjects. A decision stored in format 1 covers only these. */
-  get declared(): Bound {
-    this.#declared ??= new Bound(
+  get declared(): SubjectSet {
+    this.#declared ??= new SubjectSet(
       new Map([...this.found].filter(([, { implied }]) => !implied)),
       this.missing.filter(({ implied }) => !implied),
     );
@@ -100,7 +100,7 @@ export class Bound {
 
   /** The digest of the subjects that were found, even if others are missing. */
   get foundDigest(): Digest {
-    this.#digest ??= digestOfJson(this.subjects);
+    this.#digest ??= computeJsonDigest(this.subjects);
 
     return this.#digest;
   }

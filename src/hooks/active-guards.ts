@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { kindOfActor } from "../core/actor.ts";
-import { type Digest, digestOf } from "../core/digest.ts";
+import { computeDigest, type Digest } from "../core/digest.ts";
 import { groupBy } from "../core/grouped.ts";
 import { type LoadedRun, load } from "../engine/ledger.ts";
 import { readProject } from "../engine/project-reader.ts";
@@ -57,7 +57,7 @@ export async function loadActiveGuards(
   const name = basename(file);
   if (runs.some(({ state }) => state.started.file?.path === name) || !existsSync(file)) return pinned;
 
-  const digest = digestOf(readFileSync(file));
+  const digest = computeDigest(readFileSync(file));
   if (inherited.some(({ state }) => state.started.file?.digest === digest)) return pinned;
 
   const document = await (await import("../project/workflow/load.ts")).readDocument(file);

@@ -1,6 +1,6 @@
 // The hash chain of a journal: links a new event to the last one, and verifies stored events.
 import type { Actor } from "../core/actor.ts";
-import { canonicalJson, digestOf } from "../core/digest.ts";
+import { canonicalJson, computeDigest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { parseExact } from "../core/exact-json.ts";
 import { isObject, parseJson } from "../core/json.ts";
@@ -29,7 +29,7 @@ export function linkEvent<F extends object>(
   const event = { journal, seq, prev: head?.hash ?? null, at: stamp.at, actor: stamp.actor, ...fact };
   const body = canonicalJson(event);
 
-  return { event, row: { seq, hash: digestOf(body), body } };
+  return { event, row: { seq, hash: computeDigest(body), body } };
 }
 
 export interface StoredJournal {
@@ -59,7 +59,7 @@ export function walkChain(
       message: `event ${seq} ${text}`,
     });
 
-    if (typeof row.body !== "string" || digestOf(row.body) !== row.hash) {
+    if (typeof row.body !== "string" || computeDigest(row.body) !== row.hash) {
       return fault("altered", "does not match its hash: it was changed");
     }
 

@@ -1,7 +1,7 @@
 // Creates and reads the decisions in a run's state, including those stored as a difference from an earlier
 // one.
 import type { Subjects } from "../core/digest.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import { listed } from "../core/words.ts";
 import { diffSubjects } from "../gates/drift.ts";
 import type { DecisionKind } from "../gates/gate.ts";
@@ -44,12 +44,12 @@ export function encodeSubjects(
   const changed = diffSubjects(subjectsOf(last), subjects);
   if (changed.length > count / 2) return { subjects };
 
-  const present = changed.filter((key) => own(subjects, key) !== undefined);
+  const present = changed.filter((key) => getOwn(subjects, key) !== undefined);
 
   return {
     base: last.event.seq,
     subjects: Object.fromEntries(present.map((key) => [key, subjects[key] ?? ""])),
-    removed: changed.filter((key) => own(subjects, key) === undefined),
+    removed: changed.filter((key) => getOwn(subjects, key) === undefined),
   };
 }
 

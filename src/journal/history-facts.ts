@@ -1,5 +1,5 @@
 // Which events of a run also go into the project's journal.
-import { type Digest, digestOfJson } from "../core/digest.ts";
+import { computeJsonDigest, type Digest } from "../core/digest.ts";
 import { getStep } from "../workflow/structure.ts";
 import { getDecisionRef } from "./decisions.ts";
 import type { EventOf, Intent, RunEvent, Target } from "./events.ts";
@@ -23,7 +23,7 @@ function findDetail(state: RunState, event: RunEvent): HistoryDetail | undefined
     case "run_started": {
       const { workflow, tenant, plan, inputs, file, worktree, default_branch } = event;
       const where = { file: file?.path, worktree, default_branch };
-      return { type: "run_anchored", workflow, tenant, plan, inputs: digestOfJson(inputs), ...where };
+      return { type: "run_anchored", workflow, tenant, plan, inputs: computeJsonDigest(inputs), ...where };
     }
     case "decision":
       return describeDecision(state, event);

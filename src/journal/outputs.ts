@@ -1,5 +1,5 @@
 // Reads a step's output from the run's state.
-import { canonicalJson, type Digest, digestOf } from "../core/digest.ts";
+import { canonicalJson, computeDigest, type Digest } from "../core/digest.ts";
 import { withDoubles } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import type { Step } from "../workflow/plan.ts";
@@ -16,7 +16,7 @@ export interface SubjectValue {
 export function toSubjectValue(value: Json): SubjectValue {
   const text = typeof value === "string" ? value : canonicalJson(value);
 
-  return { value, text, digest: digestOf(text) };
+  return { value, text, digest: computeDigest(text) };
 }
 
 /** Why a step has no output. The text completes a sentence that starts with the output's name. */

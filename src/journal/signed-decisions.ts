@@ -1,5 +1,5 @@
 // Defines the message that an approver signs, and verifies the signature of a stored decision.
-import { canonicalJson, type Digest, digestOfJson } from "../core/digest.ts";
+import { canonicalJson, computeJsonDigest, type Digest } from "../core/digest.ts";
 import { isObject } from "../core/json.ts";
 import { pae } from "../core/pae.ts";
 import { decisionKinds } from "../gates/gate.ts";
@@ -59,5 +59,5 @@ export function verifyDecisionSigner(
 function isInFull({ subjects, base, removed, digest, count }: Decided): boolean {
   if (base !== undefined || removed !== undefined || !isObject(subjects)) return false;
 
-  return digestOfJson(subjects) === digest && Object.keys(subjects).length === count;
+  return computeJsonDigest(subjects) === digest && Object.keys(subjects).length === count;
 }

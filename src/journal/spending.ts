@@ -9,7 +9,7 @@ import type { NewBudgetCall, SpendLedger } from "../budgets/ledger.ts";
 import { type BudgetLimits, computePeriod, type Spend } from "../budgets/limits.ts";
 import { sum } from "../budgets/money.ts";
 import type { Reservation } from "../budgets/usage.ts";
-import { digestOfJson } from "../core/digest.ts";
+import { computeJsonDigest } from "../core/digest.ts";
 import type { Plan } from "../workflow/plan.ts";
 import type { Intent, RunFact } from "./events.ts";
 import { type SubjectValue, toSubjectValue } from "./outputs.ts";
@@ -36,7 +36,7 @@ export function applyLimitChanges(
   budget: string,
   planned: BudgetLimits,
 ): BudgetLimits {
-  return { ...planned, ...project.limits.get(getSharedLimitsKey(budget, digestOfJson(planned))) };
+  return { ...planned, ...project.limits.get(getSharedLimitsKey(budget, computeJsonDigest(planned))) };
 }
 
 function getPlannedLimits(plan: Plan, budget: string): BudgetLimits {

@@ -1,4 +1,4 @@
-import { listSpellings, type MaskedStream, masker } from "./mask.ts";
+import { createMasker, listSpellings, type MaskedStream } from "./mask.ts";
 
 /** Shorter endings are not masked: output may start with them by chance, and they reveal little. */
 const shortestEnding = 4;
@@ -6,7 +6,7 @@ const shortestEnding = 4;
 /** Masks a stream whose start another process has read, so that it may begin in the middle of a secret. */
 export function maskFromMiddle(secrets: readonly string[]): MaskedStream {
   const spellings = listSpellings(secrets).map((secret) => Buffer.from(secret));
-  const whole = masker(secrets).stream();
+  const whole = createMasker(secrets).stream();
   let head: Buffer | undefined = Buffer.alloc(0);
 
   function release(bytes: Buffer): Uint8Array {

@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { masker } from "./mask.ts";
+import { createMasker } from "./mask.ts";
 
 test("secrets are masked plain, JSON-escaped and overlapping", () => {
-  const mask = masker(["", 'p"é\n', "abcd", "cdef"]);
+  const mask = createMasker(["", 'p"é\n', "abcd", "cdef"]);
   expect(mask.text('p"é\n p\\"é\\n abcdef abc')).toBe("*** *** *** abc");
   expect([mask.holds(Buffer.from("xabcd")), mask.holds(Buffer.from("abc"))]).toEqual([true, false]);
 });
 
 test("only bytes that could begin a secret are held back", () => {
-  const stream = masker(["secret"]).stream();
+  const stream = createMasker(["secret"]).stream();
   const shown = ["one sec", "ond", " secret", " s"].map((piece) => `${stream.push(Buffer.from(piece))}`);
   expect([...shown, `${stream.end()}`]).toEqual(["one ", "second", " ***", " ", "s"]);
 });
@@ -23,7 +23,7 @@ test("however the bytes are cut, the result is the same and shows no secret", ()
       word(30),
       fc.integer({ min: 1, max: 7 }),
       (secrets, text, size) => {
-        const mask = masker(secrets);
+        const mask = createMasker(secrets);
         const stream = mask.stream();
         const bytes = Buffer.from(text);
         const pieces = [];
@@ -50,11 +50,11 @@ test.each([
   [Buffer.from(key).toString("base64url"), /^\*{3}$/],
   ...["", ":", "u:", "me:"].map((user) => [base64(`${user}${key}\n`), /^.{0,4}\*{3}.{0,4}$/] as const),
 ])("the encoded secret %s is masked", (text, shown) => {
-  expect(masker([key]).text(text)).toMatch(shown);
+  expect(createMasker([key]).text(text)).toMatch(shown);
 });
 
 test("a long secret is masked across the lines of base64", () => {
   const long = "0123456789".repeat(9);
 
-  expect(masker([long]).text(base64(long).replace(/.{76}/, "$&\n"))).toBe("***");
+  expect(createMasker([long]).text(base64(long).replace(/.{76}/, "$&\n"))).toBe("***");
 });

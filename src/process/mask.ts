@@ -70,7 +70,7 @@ function listBase64Spellings(secret: Buffer): string[] {
 }
 
 /** Replaces each spelling of each secret with `***`. Secrets that overlap become one `***`. */
-export function masker(secrets: readonly string[], unset: readonly string[] = []): Masker {
+export function createMasker(secrets: readonly string[], unset: readonly string[] = []): Masker {
   const present = listSpellings(secrets);
   if (present.length === 0) return { ...noMasking, unset };
 

@@ -6,13 +6,13 @@ import type { Handler } from "../actions/action.ts";
 import type { ContextHost } from "../context/host.ts";
 import { type Actor, actorOf, type Environment, kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import { getOrCompute } from "../core/memoize.ts";
 import type { Site } from "../engine/drive.ts";
-import { type Masker, masker } from "../process/mask.ts";
+import { createMasker, type Masker } from "../process/mask.ts";
 import { findHome } from "../store/project-home.ts";
 import type { Store } from "../store/store.ts";
-import type { Files } from "../subjects/files.ts";
+import type { ProjectFiles } from "../subjects/files.ts";
 import { openWorkingTree } from "../subjects/snapshot/working-tree.ts";
 import { findSecretValues } from "../workflow/environment.ts";
 import type { Plan } from "../workflow/plan.ts";
@@ -44,7 +44,7 @@ export interface Workspace {
   /**
    * This folder's files. Get a run's from `getRunWorkspace`, since it may work in another worktree or runner.
    */
-  readonly files: Files;
+  readonly files: ProjectFiles;
   /** Set by `forDisplay`. Another runner's files then count as unknown, instead of causing an error. */
   readonly isForDisplay?: true;
   /** This and `runner` are valid once the store is open. An embedded store has no runners. */
@@ -101,7 +101,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     return store;
   };
 
-  const folders = new Map<string, { readonly files: Files; readonly hosts: ContextHosts }>();
+  const folders = new Map<string, { readonly files: ProjectFiles; readonly hosts: ContextHosts }>();
   const store = (): Promise<Store | undefined> => open(false);
 
   const openFolder = (folder: string): WorkingFolder => {
@@ -162,9 +162,9 @@ export async function getCurrentStore(ws: Pick<Workspace, "store">): Promise<Sto
 }
 
 export function createPlanMasker({ env }: Workspace, plan: Plan): Masker {
-  const unset = plan.secrets.filter((name) => !own(env, name));
+  const unset = plan.secrets.filter((name) => !getOwn(env, name));
 
-  return masker(findSecretValues(env, plan), unset);
+  return createMasker(findSecretValues(env, plan), unset);
 }
 
 /** Throws unless the actor is a person. The error tells them to ask a person to run `command`. */

@@ -1,12 +1,12 @@
 // Evaluates a proof's gates without the project's store or its context providers.
 
 import type { Subjects } from "../core/digest.ts";
-import { own } from "../core/json.ts";
-import { Bound } from "../gates/subject-set.ts";
+import { getOwn } from "../core/json.ts";
+import { SubjectSet } from "../gates/subject-set.ts";
 import { applyToProject, createProjectState, type ProjectState } from "../journal/project.ts";
 import type { RunState } from "../journal/state.ts";
-import type { Look } from "../subjects/files.ts";
-import { Survey } from "../subjects/resolver.ts";
+import type { FileSnapshot } from "../subjects/files.ts";
+import { SubjectResolver } from "../subjects/resolver.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
 
 /** Whether the subject's current value can be learned only from a provider or from the project's store. */
@@ -31,10 +31,10 @@ export function offlineProject({ started }: RunState): ProjectState {
  * Resolves a gate's subjects. Those that cannot be checked offline keep their `recorded` digests, and the
  * caller must report them.
  */
-export type OfflineResolver = (gate: GateStep, recorded: Subjects) => Promise<Bound>;
+export type OfflineResolver = (gate: GateStep, recorded: Subjects) => Promise<SubjectSet>;
 
-export function offlineSurvey(state: RunState, snapshot: Look): OfflineResolver {
-  const resolver = new Survey(state, snapshot, createProjectState(), async (frames) =>
+export function offlineSurvey(state: RunState, snapshot: FileSnapshot): OfflineResolver {
+  const resolver = new SubjectResolver(state, snapshot, createProjectState(), async (frames) =>
     frames.map(() => ({ valid: true })),
   );
 
@@ -43,10 +43,10 @@ export function offlineSurvey(state: RunState, snapshot: Look): OfflineResolver 
     const found = new Map(subjects.found);
 
     for (const [key, { implied }] of found) {
-      const digest = isOutOfSight(state.plan, key) ? own(recorded, key) : undefined;
+      const digest = isOutOfSight(state.plan, key) ? getOwn(recorded, key) : undefined;
       if (digest !== undefined) found.set(key, { digest, implied });
     }
 
-    return new Bound(found, subjects.missing);
+    return new SubjectSet(found, subjects.missing);
   };
 }

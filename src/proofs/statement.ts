@@ -8,7 +8,7 @@ import { auditRun } from "../journal/audit/run.ts";
 import type { StoredJournal } from "../journal/chain.ts";
 import { exportLines } from "../journal/export.ts";
 import type { RunState } from "../journal/state.ts";
-import { pathOfKey } from "../subjects/keys.ts";
+import { keyToPath } from "../subjects/keys.ts";
 
 const statementType = "https://in-toto.io/Statement/v1";
 const predicateType = "urn:proviso:proof:v1";
@@ -52,10 +52,10 @@ export function statementOf(operation: string, { stored, state }: Told, approved
  */
 export function subjectListOf(approved: Subjects): Statement["subject"] {
   const keys = Object.keys(approved).sort();
-  const files = keys.filter((key) => pathOfKey(key) !== undefined);
+  const files = keys.filter((key) => keyToPath(key) !== undefined);
 
   return (files.length > 0 ? files : keys).map((key) => ({
-    name: pathOfKey(key) ?? key,
+    name: keyToPath(key) ?? key,
     digest: { sha256: String(approved[key]).replace("sha256:", "") },
   }));
 }

@@ -1,7 +1,7 @@
 // Collects the trials of many runs, grouped by kind of task, step and agent.
 
 import { groupBy } from "../core/grouped.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import type { RunEvent } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
 import { getTaskKey } from "../journal/strategy.ts";
@@ -46,7 +46,7 @@ export function addRun(
 }
 
 function computeAgentIdentity(plan: Plan, name: string): string {
-  const agent = own(plan.agents, name);
+  const agent = getOwn(plan.agents, name);
 
   return JSON.stringify([agent?.use, agent?.model, agent?.command, agent?.args, agent?.base_url]);
 }

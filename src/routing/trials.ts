@@ -2,7 +2,7 @@
 // took.
 
 import { type Amount, sum } from "../budgets/money.ts";
-import { digestOfJson } from "../core/digest.ts";
+import { computeJsonDigest } from "../core/digest.ts";
 import type { EventOf, RunEvent } from "../journal/events.ts";
 import { type Attempt, getAttempt, type RunState } from "../journal/state.ts";
 import { getStep } from "../workflow/structure.ts";
@@ -66,7 +66,7 @@ export function collectTrials(state: RunState, events: readonly RunEvent[]): Tri
     } else if (event.outcome !== "moved") tally.verdicts += 1;
   }
 
-  const inputs = digestOfJson(state.started.inputs);
+  const inputs = computeJsonDigest(state.started.inputs);
 
   return [...tallies.values()]
     .filter(({ verdicts, attempts }) => verdicts > 0 && !attempts.some(wasInterrupted))

@@ -1,5 +1,5 @@
 // Decides the next command for a run that is at an unfinished step.
-import { holds } from "../gates/evaluate.ts";
+import { isGatePassing } from "../gates/evaluate.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
 import { findObjection } from "../journal/decisions.ts";
 import type { StepOutcome } from "../journal/events.ts";
@@ -99,7 +99,7 @@ function decideAtAction(records: Records, evaluations: Standings | undefined, st
 }
 
 function decideAtGate(state: RunState, evaluations: Standings, step: GateStep): EngineCommand {
-  if (holds(standingOf(evaluations, step.id).state)) return finish(state, step, "passed");
+  if (isGatePassing(standingOf(evaluations, step.id).state)) return finish(state, step, "passed");
 
   const reason = sentenceOf(explainGates(state, evaluations, [step.id]));
 
@@ -114,7 +114,7 @@ function decideAtEffect(
   effects: readonly Step[],
 ): EngineCommand | undefined {
   const { state } = records;
-  if (step.gate && holds(standingOf(evaluations, step.id).ownState)) return undefined;
+  if (step.gate && isGatePassing(standingOf(evaluations, step.id).ownState)) return undefined;
 
   for (const effect of effects) {
     const operation = effect.requires ?? "";

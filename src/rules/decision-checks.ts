@@ -3,7 +3,7 @@ import { type Actor, kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import type { DecisionKind } from "../gates/gate.ts";
-import type { Bound } from "../gates/subject-set.ts";
+import type { SubjectSet } from "../gates/subject-set.ts";
 import type { RunState } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { findActiveObjection, isByPerson, listRelevantDecisions } from "./decision-in-force.ts";
@@ -18,7 +18,7 @@ export interface DecisionRequest {
   readonly comment: string | undefined;
   /** The digest of the subjects that the actor reviewed. */
   readonly expect: Digest | undefined;
-  readonly bound: Bound;
+  readonly bound: SubjectSet;
   /** The file of the SSH key that is to sign it. */
   readonly key: string | undefined;
   /** The gate binds the workflow's files, and they no longer give the run's plan. */
@@ -71,7 +71,7 @@ const checkActor: Rule = (records, { gate, decision, actor, bound }) => {
  * The person whose objection keeps agents and CI from deciding. A request for changes does so for the same
  * subjects only. A rejection in this run does so for any subjects.
  */
-function findHumanObjector(records: Records, gate: GateStep, bound: Bound): Actor | undefined {
+function findHumanObjector(records: Records, gate: GateStep, bound: SubjectSet): Actor | undefined {
   const own = records.state.ownDecisions.get(gate.id)?.event;
   if (own?.decision === "rejected" && kindOfActor(own.actor) === "human") return own.actor;
 

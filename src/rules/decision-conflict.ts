@@ -1,6 +1,6 @@
 // Detects that someone else decided a gate while a person was reviewing it.
 import { ProvisoError } from "../core/error.ts";
-import type { Bound } from "../gates/subject-set.ts";
+import type { SubjectSet } from "../gates/subject-set.ts";
 import type { RecordedDecision } from "../journal/history.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import type { DecisionRequest } from "./decision-checks.ts";
@@ -8,7 +8,11 @@ import { listDecisionsAt, listRelevantDecisions } from "./decision-in-force.ts";
 import type { Records } from "./records.ts";
 
 /** The decisions that someone who decides this gate now ought to have seen, oldest first. */
-function listDecisionsToSee(records: Records, gate: GateStep, bound: Bound): readonly RecordedDecision[] {
+function listDecisionsToSee(
+  records: Records,
+  gate: GateStep,
+  bound: SubjectSet,
+): readonly RecordedDecision[] {
   const relevant = new Set(listRelevantDecisions(records, gate, bound));
 
   return listDecisionsAt(records, gate.id).filter(
@@ -19,7 +23,7 @@ function listDecisionsToSee(records: Records, gate: GateStep, bound: Bound): rea
 /**
  * The position of the last such decision in the project's journal, or 0. A new decision passes it as `seen`.
  */
-export function findLastSeen(records: Records, gate: GateStep, bound: Bound): number {
+export function findLastSeen(records: Records, gate: GateStep, bound: SubjectSet): number {
   return listDecisionsToSee(records, gate, bound).at(-1)?.order ?? 0;
 }
 

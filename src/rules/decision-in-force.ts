@@ -1,7 +1,7 @@
 // Which decision counts at a gate, among those of all the workflow's runs.
 import { kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
-import type { Bound } from "../gates/subject-set.ts";
+import type { SubjectSet } from "../gates/subject-set.ts";
 import {
   asObjection,
   createCarriedDecision,
@@ -27,7 +27,11 @@ export interface Withdrawal {
  * The decision that counts at a gate. In order of priority: an objection that still applies, the newest
  * decision about exactly the current subjects, and the run's last decision, which may turn out to be stale.
  */
-export function findDecisionInForce(records: Records, step: GateStep, bound: Bound): RunDecision | undefined {
+export function findDecisionInForce(
+  records: Records,
+  step: GateStep,
+  bound: SubjectSet,
+): RunDecision | undefined {
   const { state } = records;
   const last = findLastDecision(state, step.id);
   const relevant = listRelevantDecisions(records, step, bound);
@@ -67,7 +71,7 @@ export function findDecisionAtCheck(records: Records, step: GateStep): RunDecisi
 export function listRelevantDecisions(
   records: Records,
   step: GateStep,
-  bound: Bound | undefined,
+  bound: SubjectSet | undefined,
 ): readonly RecordedDecision[] {
   const { runs } = records.project.history;
   const inputs = runs.get(records.state.run)?.inputs;
@@ -177,7 +181,7 @@ function isCandidate(
   { state, project }: Records,
   step: GateStep,
   decision: RecordedDecision,
-  bound: Bound,
+  bound: SubjectSet,
 ): boolean {
   if (step.action) return decision.run === state.run && decision.digest === bound.digest;
 
@@ -220,7 +224,7 @@ function findLastDecision(state: RunState, gate: string): RunDecision | undefine
  * An earlier pass of the check on these same subjects. It is not reused if another step reads the check's
  * output.
  */
-function findEarlierPass(state: RunState, step: GateStep, bound: Bound): RunDecision | undefined {
+function findEarlierPass(state: RunState, step: GateStep, bound: SubjectSet): RunDecision | undefined {
   const passes = state.passes.get(step.id);
   if (!passes || passes.size < 2 || step.outputIsRead || !isRerunnable(step)) return undefined;
 
@@ -235,7 +239,7 @@ function toCarriedDecision(
   state: RunState,
   step: GateStep,
   recorded: RecordedDecision,
-  bound: Bound | undefined,
+  bound: SubjectSet | undefined,
 ): RunDecision {
   const { run, event, at, actor, signer, decision, comment } = recorded;
 
@@ -274,19 +278,19 @@ function toCarriedDecision(
 export function selectCoveredSubjects(
   state: RunState,
   decision: RunDecision | undefined,
-  bound: Bound,
-): Bound {
+  bound: SubjectSet,
+): SubjectSet {
   return state.started.format || !decision || decision.event.implied ? bound : bound.declared;
 }
 
-function isAbout(state: RunState, decision: RunDecision, bound: Bound): boolean {
+function isAbout(state: RunState, decision: RunDecision, bound: SubjectSet): boolean {
   const covered = selectCoveredSubjects(state, decision, bound);
 
   return covered.missing.length === 0 && covered.equalsSubjects(subjectsOf(decision), decision.event.count);
 }
 
 /** Comparing with the last decision is cheaper than hashing thousands of keys. */
-function computeCurrentDigest(state: RunState, step: GateStep, bound: Bound): Digest | null {
+function computeCurrentDigest(state: RunState, step: GateStep, bound: SubjectSet): Digest | null {
   const last = state.decisions.get(step.id);
 
   return last?.event.implied && isAbout(state, last, bound) ? last.event.digest : bound.digest;

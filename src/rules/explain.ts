@@ -2,7 +2,7 @@
 import type { Subjects } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
 import { classifyChange } from "../gates/drift.ts";
-import { holds } from "../gates/evaluate.ts";
+import { isGatePassing } from "../gates/evaluate.ts";
 import type { MissingSubject } from "../gates/subject-set.ts";
 import { asObjection, describeDecider, subjectsOf } from "../journal/decisions.ts";
 import { type RunState, stepState } from "../journal/state.ts";
@@ -79,7 +79,7 @@ function describeOwnState(state: RunState, evaluation: Standing): string {
 
   const { comment, check } = decision.event;
   const actor = describeDecider(decision);
-  if (holds(evaluation.ownState)) {
+  if (isGatePassing(evaluation.ownState)) {
     if (evaluation.ownState === "waived")
       return `${id} was waived by ${actor} (${comment}), and a waiver grants nothing`;
     return check ? `${id} passed on these bytes` : `${id} was approved by ${actor} on these bytes`;
@@ -126,7 +126,7 @@ function describeStaleCause(lapse: StaleCause): string {
 }
 
 function describeSignatures({ ownState, canvass, decision }: Standing): string {
-  if (!canvass || holds(ownState)) return "";
+  if (!canvass || isGatePassing(ownState)) return "";
 
   const signed = canvass.signedBy.length > 0 ? ` (signed by ${listed(canvass.signedBy)})` : "";
   const need = canvass.needed > 0 ? `, and needs ${describeNeed(canvass)}${signed}` : "";

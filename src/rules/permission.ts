@@ -1,6 +1,6 @@
 // The one answer to "may this happen now?". The recheck, `authorize`, the hooks, `prove`, `why` and the
 // page all ask here. explain-refusal.ts turns the reasons into words.
-import { holds } from "../gates/evaluate.ts";
+import { isGatePassing } from "../gates/evaluate.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
 import { getDecisionRef, getFirstSeq } from "../journal/decisions.ts";
 import type { EffectRefusal, Grant, Target } from "../journal/events.ts";
@@ -152,7 +152,7 @@ function checkEarlierGates(
       (stepState(state, grantor.id).visits > 0 || gate.position > grantor.position);
 
     return (
-      !holds(ownState) &&
+      !isGatePassing(ownState) &&
       !(ownState === "pending" && isOffPath) &&
       !(ownState === "stale" && isRetired(state, gate))
     );

@@ -1,6 +1,6 @@
 // Counts the valid signatures at a gate with `approvers`.
 import type { DecisionKind } from "../gates/gate.ts";
-import type { Bound } from "../gates/subject-set.ts";
+import type { SubjectSet } from "../gates/subject-set.ts";
 import { emptyTally } from "../journal/quorum.ts";
 import type { Signature } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
@@ -21,7 +21,7 @@ export interface QuorumProgress {
 export function computeQuorumProgress(
   records: Records,
   step: GateStep,
-  bound: Bound,
+  bound: SubjectSet,
   now: number,
 ): QuorumProgress | undefined {
   if (!step.gate.approvers) return undefined;
@@ -43,7 +43,7 @@ export function computeQuorumProgress(
 export function listValidSignatures(
   records: Records,
   step: GateStep,
-  bound: Bound,
+  bound: SubjectSet,
   now: number,
 ): readonly Signature[] {
   const { state } = records;

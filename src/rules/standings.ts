@@ -2,7 +2,7 @@
 import type { Subjects } from "../core/digest.ts";
 import { evaluateGates } from "../gates/evaluate.ts";
 import type { Decision, Gate, GateState, GateStatus } from "../gates/gate.ts";
-import type { Bound } from "../gates/subject-set.ts";
+import type { SubjectSet } from "../gates/subject-set.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
 import { asObjection, getDecisionRef, getFirstSeq, subjectsOf } from "../journal/decisions.ts";
 import { type RunDecision, type RunState, stepState } from "../journal/state.ts";
@@ -29,7 +29,7 @@ export type StaleCause =
 /** A gate of a run, judged against its subjects as they are now. */
 export interface Standing extends GateStatus {
   readonly step: GateStep;
-  readonly bound: Bound;
+  readonly bound: SubjectSet;
   /** The decision in force. It may come from another run, or from earlier in this one. */
   readonly decision: RunDecision | undefined;
   /** The decision is an earlier pass of a check that has since run on other subjects. */
@@ -48,7 +48,7 @@ export interface Standing extends GateStatus {
 export type Standings = ReadonlyMap<string, Standing>;
 
 /** Gates with their current subjects. */
-export type ResolvedGates = readonly { readonly step: GateStep; readonly bound: Bound }[];
+export type ResolvedGates = readonly { readonly step: GateStep; readonly bound: SubjectSet }[];
 
 type Judged = Pick<Standing, "step" | "bound" | "decision" | "lapse">;
 

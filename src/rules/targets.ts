@@ -1,6 +1,6 @@
 // Rules about earlier attempts at an effect's target, in any run. A target is a step, narrowed by its `key`
 // and item.
-import { digestOf } from "../core/digest.ts";
+import { computeDigest } from "../core/digest.ts";
 import type { Json } from "../core/json.ts";
 import type { EventRef, Target } from "../journal/events.ts";
 import type { RecordedEffect } from "../journal/history.ts";
@@ -27,7 +27,7 @@ export function findTarget(state: RunState, step: Step, item?: { key: string; va
 }
 
 function shorten(key: string): string {
-  return key.length > maxKeyLength ? digestOf(key) : key.toWellFormed();
+  return key.length > maxKeyLength ? computeDigest(key) : key.toWellFormed();
 }
 
 export function overlaps(a: Target, b: Target): boolean {

@@ -1,7 +1,7 @@
 // The settings that servers publish, as workers read and compare them.
 
 import type { Environment } from "../core/actor.ts";
-import { digestOfJson } from "../core/digest.ts";
+import { computeJsonDigest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import type { ModelSettings } from "../project/workflow/load.ts";
 import { readStoredSettings } from "../store/service/settings.ts";
@@ -103,5 +103,7 @@ export function demandConnection(
 export function findDifferences(ours: PublishedSettings, theirs: PublishedSettings): string[] {
   const names = ["allowedOrigins", "notifyUrl", "connections", "agents", "budgets"] as const;
 
-  return names.filter((name) => digestOfJson([ours[name] ?? null]) !== digestOfJson([theirs[name] ?? null]));
+  return names.filter(
+    (name) => computeJsonDigest([ours[name] ?? null]) !== computeJsonDigest([theirs[name] ?? null]),
+  );
 }

@@ -2,7 +2,7 @@
 
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { digestOf } from "../core/digest.ts";
+import { computeDigest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { assertHuman, type Workspace } from "../project/workspace.ts";
 import { markRevoked } from "../store/service/tokens.ts";
@@ -40,7 +40,8 @@ export function invite(ws: Workspace): Invitation {
   return {
     code,
     async redeem(given) {
-      if (used || Date.now() >= expiresAt || digestOf(given) !== digestOf(code)) throw invalidLinkError();
+      if (used || Date.now() >= expiresAt || computeDigest(given) !== computeDigest(code))
+        throw invalidLinkError();
       used = true;
 
       const options = { name, actor: "human", scopes: pageScopes, lifetimeMs: tokenLifetimeMs } as const;

@@ -1,7 +1,7 @@
 // Authenticates the token of each request, with a very short cache.
 
 import type { Actor } from "../core/actor.ts";
-import { digestOf } from "../core/digest.ts";
+import { computeDigest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import type { TableReader } from "../store/service/tables.ts";
 import { findTokenByDigest } from "../store/service/tokens.ts";
@@ -26,7 +26,7 @@ export function createTokenCheck(tables: TableReader): TokenCheck {
 
   async function readToken(token: string): Promise<CachedToken> {
     const readAt = performance.now();
-    const row = await findTokenByDigest(tables, digestOf(token));
+    const row = await findTokenByDigest(tables, computeDigest(token));
 
     if (!row || row.revoked_at !== null) {
       known.delete(token);

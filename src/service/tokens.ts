@@ -2,7 +2,7 @@
 
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { digestOf } from "../core/digest.ts";
+import { computeDigest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { assertHuman, type Workspace } from "../project/workspace.ts";
 import type { Tables } from "../store/service/tables.ts";
@@ -45,7 +45,7 @@ export async function createToken(
 
   const row: TokenRow = {
     id,
-    digest: digestOf(token),
+    digest: computeDigest(token),
     name: validateName(name),
     tenant: validateTenant(tenant),
     actor: `${actor}:${name}`,

@@ -14,7 +14,7 @@ import {
   statSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { digestOf } from "../core/digest.ts";
+import { computeDigest } from "../core/digest.ts";
 import { systemCodeOf } from "../core/error.ts";
 import { toStoreError, withStoreErrors } from "./failure.ts";
 import type { Content } from "./store.ts";
@@ -27,7 +27,7 @@ export const privateFolder = { mode: 0o700, recursive: true } as const;
 
 /** A safe file name for any text, also where the file system ignores letter case. */
 export function toFileName(name: string): string {
-  return digestOf(name).slice("sha256:".length);
+  return computeDigest(name).slice("sha256:".length);
 }
 
 export function syncFolder(folder: string): void {

@@ -3,7 +3,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { digestOf } from "../core/digest.ts";
+import { computeDigest } from "../core/digest.ts";
 import { findRepository, type Repository } from "../git/repository.ts";
 
 export interface NotePaths {
@@ -24,7 +24,7 @@ export function findNotePaths(project: string): NotePaths | undefined {
 
 /** All worktrees share the notes. */
 export function getNotePaths({ commonDir, prefix }: Repository): NotePaths {
-  const folder = join(commonDir, "proviso", digestOf(prefix).slice(-16));
+  const folder = join(commonDir, "proviso", computeDigest(prefix).slice(-16));
 
   return { store: `${folder}.store`, database: `${folder}.database`, folder };
 }

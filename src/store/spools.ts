@@ -2,7 +2,7 @@
 
 import { closeSync, openSync, readFileSync, rmSync, statSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { createDigester, type Digest, digestOf } from "../core/digest.ts";
+import { computeDigest, createDigester, type Digest } from "../core/digest.ts";
 import { toStoreError, withStoreErrors } from "./failure.ts";
 import { ensureFolder, privateFile, readFileContent, streamFile, toFileName } from "./files.ts";
 import type { Blob, Blobs, Spool } from "./store.ts";
@@ -90,5 +90,5 @@ async function salvageSpool(path: string, adopt: AdoptFile): Promise<Blob | unde
 function takeSmall(path: string): Blob | undefined {
   const bytes = readFileSync(path);
   rmSync(path);
-  return bytes.length > 0 ? { digest: digestOf(bytes), size: bytes.length, bytes } : undefined;
+  return bytes.length > 0 ? { digest: computeDigest(bytes), size: bytes.length, bytes } : undefined;
 }

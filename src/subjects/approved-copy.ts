@@ -6,9 +6,9 @@ import { dirname, join, normalize, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createDigester, type Digest, type Subjects } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import { toModeKey } from "../gates/drift.ts";
-import { pathOfKey } from "./keys.ts";
+import { keyToPath } from "./keys.ts";
 import { isExecutable, readOnDisk, resolveRoot } from "./snapshot/disk.ts";
 
 const filesAtOnce = 16;
@@ -29,16 +29,16 @@ export interface CopyOptions extends ApprovedFiles {
 }
 
 /** The files among a decision's subjects. A decision stored in format 1 does not cover modes. */
-export function approvedFiles(subjects: Subjects, coversModes: boolean): ApprovedFiles {
+export function listApprovedFiles(subjects: Subjects, coversModes: boolean): ApprovedFiles {
   const files = new Map<string, Digest>();
   const executables = new Set<string>();
 
   for (const [key, digest] of Object.entries(subjects)) {
-    const path = pathOfKey(key);
+    const path = keyToPath(key);
     if (path === undefined) continue;
 
     files.set(path, digest);
-    if (own(subjects, toModeKey(key)) !== undefined) executables.add(path);
+    if (getOwn(subjects, toModeKey(key)) !== undefined) executables.add(path);
   }
 
   return { files, executables: coversModes ? executables : undefined };

@@ -1,8 +1,8 @@
 // The subjects of a `context:STEP` entry: the frames that a `retrieve` step holds.
 
-import { digestOf } from "../core/digest.ts";
+import { computeDigest } from "../core/digest.ts";
 import type { MissingSubject } from "../gates/subject-set.ts";
-import { Bound, type Subject } from "../gates/subject-set.ts";
+import { type Subject, SubjectSet } from "../gates/subject-set.ts";
 import type { DropReason, FrameValidity } from "../journal/frames.ts";
 import { getFrameKey, type HeldFrame } from "../journal/frames.ts";
 import { listFrames, type RunState } from "../journal/state.ts";
@@ -25,9 +25,9 @@ export async function resolveContextSubjects(
   state: RunState,
   step: string,
   vouch: FrameVerifier,
-): Promise<Bound> {
+): Promise<SubjectSet> {
   const frames = listFrames(state, step);
-  if (frames.length === 0) return Bound.ofMissing(`context:${step}`, "holds no frames");
+  if (frames.length === 0) return SubjectSet.ofMissing(`context:${step}`, "holds no frames");
 
   const answers = await vouch(frames);
   const found = new Map<string, Subject>();
@@ -38,11 +38,11 @@ export async function resolveContextSubjects(
     const answer = answers[index] ?? { valid: false, reason: "Unknown" };
 
     // The content is hashed here, since a provider's own digest could stay the same when the text changes.
-    if (answer.valid) found.set(key, { digest: digestOf(frame.content), text: frame.content });
+    if (answer.valid) found.set(key, { digest: computeDigest(frame.content), text: frame.content });
     else missing.push({ key, label: frame.cite, reason: describeDrop(frame, answer) });
   }
 
-  return new Bound(found, missing);
+  return new SubjectSet(found, missing);
 }
 
 /** Finishes a sentence that starts with the frame's label. */

@@ -1,14 +1,14 @@
 // Turns the entries of a gate's `binds` into subjects.
 
-import { own } from "../core/json.ts";
-import { Bound, type Subject } from "../gates/subject-set.ts";
+import { getOwn } from "../core/json.ts";
+import { type Subject, SubjectSet } from "../gates/subject-set.ts";
 import { type NoOutput, readOutput, type SubjectValue, toSubjectValue } from "../journal/outputs.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind } from "../workflow/plan.ts";
 import { isPlaceholder, render, type TemplateScope } from "../workflow/template.ts";
-import type { FileEntry, Look } from "./files.ts";
+import type { FileEntry, FileSnapshot } from "./files.ts";
 import { escapeGlob } from "./glob/escape.ts";
-import { keyOfPath } from "./keys.ts";
+import { pathToKey } from "./keys.ts";
 
 /**
  * Fills in the entries' templates. A value inside a longer entry is escaped, so that it cannot act as a glob.
@@ -22,7 +22,11 @@ export function renderBinds(binds: readonly Bind[], scope: TemplateScope): reado
 }
 
 /** The subjects that rendered entries name. */
-export async function expandBinds(binds: readonly Bind[], state: RunState, look: Look): Promise<Bound> {
+export async function expandBinds(
+  binds: readonly Bind[],
+  state: RunState,
+  look: FileSnapshot,
+): Promise<SubjectSet> {
   const parts = binds.flatMap(({ kind, text }) =>
     kind === "input" || kind === "step"
       ? [toValueSubject(`${kind}:${text}`, readNamedValue(state, kind, text))]
@@ -33,17 +37,17 @@ export async function expandBinds(binds: readonly Bind[], state: RunState, look:
   if (entries.length > 0) {
     const { files, attributes, missing } = await look.expand(entries);
 
-    parts.push(new Bound(keyBySubject(files), missing));
-    if (attributes?.size) parts.push(new Bound(attributes));
+    parts.push(new SubjectSet(keyBySubject(files), missing));
+    if (attributes?.size) parts.push(new SubjectSet(attributes));
   }
 
-  return Bound.union(parts);
+  return SubjectSet.union(parts);
 }
 
 /** Re-keys files by subject key. The map is copied only if a path differs from its key, which is rare. */
 function keyBySubject(files: ReadonlyMap<string, Subject>): ReadonlyMap<string, Subject> {
   for (const path of files.keys()) {
-    if (keyOfPath(path) !== path) return new Map(Array.from(files, ([one, file]) => [keyOfPath(one), file]));
+    if (pathToKey(path) !== path) return new Map(Array.from(files, ([one, file]) => [pathToKey(one), file]));
   }
 
   return files;
@@ -53,10 +57,10 @@ export function isFileEntry(bind: Bind): bind is FileEntry {
   return bind.kind === "path" || bind.kind === "exclude" || bind.kind === "git";
 }
 
-export function toValueSubject(key: string, value: SubjectValue | NoOutput | undefined): Bound {
-  if (!value || "fault" in value) return Bound.ofMissing(key, value?.fault ?? "has no value");
+export function toValueSubject(key: string, value: SubjectValue | NoOutput | undefined): SubjectSet {
+  if (!value || "fault" in value) return SubjectSet.ofMissing(key, value?.fault ?? "has no value");
 
-  return new Bound(new Map([[key, { digest: value.digest, text: value.text }]]));
+  return new SubjectSet(new Map([[key, { digest: value.digest, text: value.text }]]));
 }
 
 function readNamedValue(
@@ -65,7 +69,7 @@ function readNamedValue(
   name: string,
 ): SubjectValue | NoOutput | undefined {
   if (kind === "input") {
-    const input = own(state.started.inputs, name);
+    const input = getOwn(state.started.inputs, name);
     return input === undefined ? undefined : toSubjectValue(input);
   }
 

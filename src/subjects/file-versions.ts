@@ -3,7 +3,7 @@
 
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { pathOfKey } from "./keys.ts";
+import { keyToPath } from "./keys.ts";
 import type { FileStamp } from "./snapshot/stamp.ts";
 
 /** Stamps by subject key. A file that cannot be read is left out. */
@@ -13,7 +13,7 @@ export function readVersions(dir: string, keys: Iterable<string>): FileVersions 
   const versions = new Map<string, FileStamp>();
 
   for (const key of keys) {
-    const path = pathOfKey(key);
+    const path = keyToPath(key);
     const stamp = path === undefined ? undefined : readStamp(resolve(dir, path));
     if (stamp) versions.set(key, stamp);
   }

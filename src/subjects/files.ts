@@ -6,15 +6,15 @@ import type { FileDigest } from "../core/file-tree.ts";
 import type { MissingSubject } from "../gates/subject-set.ts";
 
 /** A project's files, as they are in the working tree or in one commit. */
-export interface Files {
+export interface ProjectFiles {
   /** Starts a new snapshot. Files are read on demand, and within one snapshot each has one digest. */
-  look(): Look;
+  snapshot(): FileSnapshot;
   /** Saves the digest cache and releases resources. It never throws, and later snapshots still work. */
   close(): void;
 }
 
 /** A consistent view of the project's files at one moment. */
-export interface Look {
+export interface FileSnapshot {
   /** The files that the entries match. An `exclude` entry applies to all other entries of the list. */
   expand(entries: readonly FileEntry[]): Promise<FileExpansion>;
   /** Streams a file's bytes. They may have changed since `expand`. */

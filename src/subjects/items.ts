@@ -1,7 +1,7 @@
 // Lists the items of a step's `each`.
 
 import { text as readText } from "node:stream/consumers";
-import { digestOfJson } from "../core/digest.ts";
+import { computeJsonDigest } from "../core/digest.ts";
 import { messageOf } from "../core/error.ts";
 import { readJson, stringifyExact } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
@@ -12,7 +12,7 @@ import type { ItemSource, Step } from "../workflow/plan.ts";
 import { lookUp } from "../workflow/template.ts";
 import { parsePath } from "../workflow/value-path.ts";
 import { isFileEntry, renderBinds } from "./entries.ts";
-import type { Look } from "./files.ts";
+import type { FileSnapshot } from "./files.ts";
 
 export interface EachItem {
   /** The value's digest, so that an item keeps its results when it moves in the list. */
@@ -31,7 +31,7 @@ export async function listItems(
   step: Step,
   source: ItemSource,
   state: RunState,
-  look: Look,
+  look: FileSnapshot,
 ): Promise<EachListing> {
   try {
     const values = await readValues(step, source, state, look);
@@ -49,7 +49,7 @@ async function readValues(
   step: Step,
   source: ItemSource,
   state: RunState,
-  look: Look,
+  look: FileSnapshot,
 ): Promise<readonly Json[] | string> {
   const scope = createScope(state, step);
 
@@ -113,7 +113,7 @@ function toItems(values: readonly Json[], state: RunState): readonly EachItem[] 
   const seen = new Map<string, number>();
 
   return values.map((value) => {
-    const digest = digestOfJson(asDigested(state, value));
+    const digest = computeJsonDigest(asDigested(state, value));
     const repeats = seen.get(digest) ?? 0;
     seen.set(digest, repeats + 1);
 

@@ -1,10 +1,10 @@
 // Chooses which subjects' content is stored with a decision: small files that hold no secret.
 
-import { type Digest, digestOf } from "../core/digest.ts";
-import type { Bound, Subject } from "../gates/subject-set.ts";
+import { computeDigest, type Digest } from "../core/digest.ts";
+import type { Subject, SubjectSet } from "../gates/subject-set.ts";
 import type { Blob, Blobs } from "../store/store.ts";
-import type { Look } from "./files.ts";
-import { pathOfKey } from "./keys.ts";
+import type { FileSnapshot } from "./files.ts";
+import { keyToPath } from "./keys.ts";
 import {
   findContentSensitivity,
   findPathSensitivity,
@@ -17,7 +17,7 @@ export const maxKeptBytes = 1024 * 1024;
 
 export const maxBytesPerDecision = 64 * 1024 * 1024;
 
-export interface Keeping {
+export interface KeptContent {
   readonly blobs: readonly Blob[];
   /** The digests whose content the store has, or will have once `blobs` are committed. */
   readonly kept: ReadonlySet<Digest>;
@@ -25,11 +25,11 @@ export interface Keeping {
 
 /** Gathers the content of a decision's subjects, so that `diff` can later show what changed. */
 export async function keepContent(
-  bound: Bound,
-  look: Look,
+  bound: SubjectSet,
+  look: FileSnapshot,
   store: Blobs,
   { masker, redacted }: KnownSecrets,
-): Promise<Keeping> {
+): Promise<KeptContent> {
   const kept = new Set(Array.from(bound.found.values(), ({ digest }) => digest));
   for (const [key, { digest }] of bound.found)
     if (redacted.has(digest) || findKeySensitivity(key, look)) kept.delete(digest);
@@ -41,7 +41,7 @@ export async function keepContent(
   for (const [key, subject] of bound.found) {
     if (!lacking.delete(subject.digest)) continue;
 
-    const isSearchable = pathOfKey(key) === undefined || !findUnsetSecrets(masker);
+    const isSearchable = keyToPath(key) === undefined || !findUnsetSecrets(masker);
     const bytes =
       isSearchable && (subject.size ?? 0) <= room ? await readSubjectContent(key, subject, look) : undefined;
     if (bytes && !findContentSensitivity(bytes, masker)) {
@@ -56,8 +56,8 @@ export async function keepContent(
 }
 
 /** Why the subject's content must not be stored, judging by its path alone. */
-export function findKeySensitivity(key: string, look: Look): Sensitivity | undefined {
-  const path = pathOfKey(key);
+export function findKeySensitivity(key: string, look: FileSnapshot): Sensitivity | undefined {
+  const path = keyToPath(key);
 
   return path === undefined ? undefined : findPathSensitivity(path, look.realPath?.(path) ?? path);
 }
@@ -66,14 +66,14 @@ export function findKeySensitivity(key: string, look: Look): Sensitivity | undef
 export async function readSubjectContent(
   key: string,
   subject: Subject,
-  look: Look,
+  look: FileSnapshot,
 ): Promise<Uint8Array | undefined> {
-  const path = pathOfKey(key);
+  const path = keyToPath(key);
   if ((subject.size ?? 0) > maxKeptBytes) return undefined;
 
   const bytes = path === undefined ? Buffer.from(subject.text ?? "") : await readBytes(look.read(path));
 
-  return bytes && digestOf(bytes) === subject.digest ? bytes : undefined;
+  return bytes && computeDigest(bytes) === subject.digest ? bytes : undefined;
 }
 
 /** Reads a stream into memory. `undefined` if it fails or is longer than `largest` bytes. */

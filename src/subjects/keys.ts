@@ -3,12 +3,12 @@
 const prefixed = /^(input|step|each|budget|context|card|verify|mode|link):/;
 
 /** A file's subject key is its path, with `./` in front if it could be taken for another kind of key. */
-export function keyOfPath(path: string): string {
+export function pathToKey(path: string): string {
   return prefixed.test(path) ? `./${path}` : path;
 }
 
 /** `undefined` for a subject that is no file. */
-export function pathOfKey(key: string): string | undefined {
+export function keyToPath(key: string): string | undefined {
   if (prefixed.test(key)) return undefined;
 
   return key.startsWith("./") ? key.slice(2) : key;

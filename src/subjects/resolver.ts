@@ -2,7 +2,7 @@
 
 import { getOrCompute } from "../core/memoize.ts";
 import { sortByDependencies } from "../gates/order.ts";
-import { Bound } from "../gates/subject-set.ts";
+import { SubjectSet } from "../gates/subject-set.ts";
 import { asDigested, toSubjectValue } from "../journal/outputs.ts";
 import type { ProjectState } from "../journal/project.ts";
 import { createScope } from "../journal/scope.ts";
@@ -13,42 +13,42 @@ import { collectWithDependencies, isBlocking, isGate, listWithDescendants } from
 import { MissingValueError } from "../workflow/template.ts";
 import { type FrameVerifier, resolveContextSubjects } from "./context.ts";
 import { expandBinds, renderBinds, toValueSubject } from "./entries.ts";
-import type { Look } from "./files.ts";
+import type { FileSnapshot } from "./files.ts";
 import { escapeGlob } from "./glob/escape.ts";
 import { type EachItem, type EachListing, listItems } from "./items.ts";
 import { listVerifySubjects } from "./verify-subjects.ts";
 
 /** Caches every answer, so that all questions about one snapshot get consistent answers. */
-export class Survey {
-  readonly look: Look;
+export class SubjectResolver {
+  readonly snapshot: FileSnapshot;
   readonly #state: RunState;
   readonly #project: ProjectState;
   readonly #vouch: FrameVerifier;
-  readonly #contexts = new Map<string, Promise<Bound>>();
-  readonly #expanded = new Map<string, Promise<Bound>>();
+  readonly #contexts = new Map<string, Promise<SubjectSet>>();
+  readonly #expanded = new Map<string, Promise<SubjectSet>>();
   readonly #listed = new Map<string, Promise<EachListing>>();
-  readonly #gates = new Map<string, Promise<Bound>>();
-  readonly #closures = new Map<string, Bound>();
+  readonly #gates = new Map<string, Promise<SubjectSet>>();
+  readonly #closures = new Map<string, SubjectSet>();
 
-  constructor(state: RunState, look: Look, project: ProjectState, vouch: FrameVerifier) {
+  constructor(state: RunState, look: FileSnapshot, project: ProjectState, vouch: FrameVerifier) {
     this.#project = project;
     this.#vouch = vouch;
     this.#state = state;
-    this.look = look;
+    this.snapshot = look;
   }
 
   /** All that a gate binds: its own entries, for every item, what it inherits, and what its effects read. */
-  gate(step: GateStep): Promise<Bound> {
+  gate(step: GateStep): Promise<SubjectSet> {
     return getOrCompute(this.#gates, step.id, () => this.#gate(step));
   }
 
   /** The subjects that one attempt at `step` is evidence about, for the gate `watcher` that it reports to. */
-  async attempt(watcher: GateStep, step: Step, item: EachItem | undefined): Promise<Bound> {
+  async attempt(watcher: GateStep, step: Step, item: EachItem | undefined): Promise<SubjectSet> {
     if (!item) return this.gate(watcher);
 
     const inherited = watcher.gate.inherits ? await this.#inherited(watcher) : [];
 
-    return Bound.union([...(await this.#item(watcher, step, item)), ...inherited]);
+    return SubjectSet.union([...(await this.#item(watcher, step, item)), ...inherited]);
   }
 
   /** `undefined` for a step with no `each`. */
@@ -57,10 +57,10 @@ export class Survey {
 
     const { source } = step.each;
 
-    return getOrCompute(this.#listed, step.id, () => listItems(step, source, this.#state, this.look));
+    return getOrCompute(this.#listed, step.id, () => listItems(step, source, this.#state, this.snapshot));
   }
 
-  async #gate(step: GateStep): Promise<Bound> {
+  async #gate(step: GateStep): Promise<SubjectSet> {
     const declared = await (step.gate.inherits ? this.#closure(step) : this.#own(step));
     const effects = listEffects(this.#state.plan, step);
     if (effects.length === 0) return declared;
@@ -69,7 +69,7 @@ export class Survey {
 
     return addEffectReads(step, effects, declared, {
       state: this.#state,
-      look: this.look,
+      look: this.snapshot,
       items: (effect) => this.items(effect),
       bindItems: async (effect) =>
         effect.each ? [await this.#items(undefined, effect)] : this.#evidence(effect, undefined),
@@ -77,7 +77,7 @@ export class Survey {
   }
 
   /** The gate's own subjects, with those of all its blocking upstream gates. */
-  async #closure(step: GateStep): Promise<Bound> {
+  async #closure(step: GateStep): Promise<SubjectSet> {
     const known = (gate: GateStep): boolean => this.#closures.has(gate.id);
     const wanted = known(step)
       ? []
@@ -90,14 +90,17 @@ export class Survey {
     }));
 
     for (const { gate } of sortByDependencies(nodes)) {
-      this.#closures.set(gate.id, Bound.union([await this.#own(gate), ...(await this.#inherited(gate))]));
+      this.#closures.set(
+        gate.id,
+        SubjectSet.union([await this.#own(gate), ...(await this.#inherited(gate))]),
+      );
     }
 
-    return this.#closures.get(step.id) as Bound;
+    return this.#closures.get(step.id) as SubjectSet;
   }
 
-  async #inherited(step: GateStep): Promise<Bound[]> {
-    const parts: Bound[] = [];
+  async #inherited(step: GateStep): Promise<SubjectSet[]> {
+    const parts: SubjectSet[] = [];
 
     for (const id of step.gate.dependsOn) {
       const dependency = this.#state.plan.byId.get(id);
@@ -107,7 +110,7 @@ export class Survey {
     return parts;
   }
 
-  async #own(step: GateStep): Promise<Bound> {
+  async #own(step: GateStep): Promise<SubjectSet> {
     const repeated = listWithDescendants(step).filter(
       (member) => member.each && (member === step || !member.gate),
     );
@@ -119,20 +122,20 @@ export class Survey {
     for (const member of single) parts.push(...(await this.#evidence(member, undefined)));
     for (const member of repeated) parts.push(await this.#items(step, member));
 
-    return Bound.union(parts);
+    return SubjectSet.union(parts);
   }
 
   /**
    * The subjects of all of a step's items. With no `watcher`, only the list itself and the files that its
    * items name.
    */
-  async #items(watcher: GateStep | undefined, step: Step): Promise<Bound> {
+  async #items(watcher: GateStep | undefined, step: Step): Promise<SubjectSet> {
     const key = `each:${step.id}`;
     const listing = await this.items(step);
-    if (!listing || "fault" in listing) return Bound.ofMissing(key, `has no items: ${listing?.fault}`);
-    if (listing.items.length === 0) return Bound.ofMissing(key, "has no items");
+    if (!listing || "fault" in listing) return SubjectSet.ofMissing(key, `has no items: ${listing?.fault}`);
+    if (listing.items.length === 0) return SubjectSet.ofMissing(key, "has no items");
 
-    const parts: Bound[] = [];
+    const parts: SubjectSet[] = [];
     for (const item of listing.items) parts.push(...(await this.#item(watcher, step, item)));
 
     // A list of files is covered by the files. Any other list is a subject itself, so that a new item counts
@@ -141,10 +144,10 @@ export class Survey {
     if (step.each?.source.kind !== "files")
       parts.push(toValueSubject(key, toSubjectValue(asDigested(this.#state, values))));
 
-    return Bound.union(parts);
+    return SubjectSet.union(parts);
   }
 
-  async #item(watcher: GateStep | undefined, step: Step, item: EachItem): Promise<Bound[]> {
+  async #item(watcher: GateStep | undefined, step: Step, item: EachItem): Promise<SubjectSet[]> {
     const parts = [
       ...(watcher ? [await this.#entries(watcher, watcher.gate.binds, item)] : []),
       ...(await this.#evidence(step, item)),
@@ -157,7 +160,7 @@ export class Survey {
   }
 
   /** The card and the inputs of a `verify` step. */
-  async #evidence(step: Step, item: EachItem | undefined): Promise<Bound[]> {
+  async #evidence(step: Step, item: EachItem | undefined): Promise<SubjectSet[]> {
     if (step.action?.kind !== "verify") return [];
 
     const { files, values } = listVerifySubjects(this.#state, step, step.action, item);
@@ -165,22 +168,26 @@ export class Survey {
     return [await this.#expand(files), ...values];
   }
 
-  async #entries(step: Step, binds: readonly Bind[], item: EachItem | undefined): Promise<Bound> {
+  async #entries(step: Step, binds: readonly Bind[], item: EachItem | undefined): Promise<SubjectSet> {
     try {
       return await this.#expand(renderBinds(binds, createScope(this.#state, step, item?.value)));
     } catch (error) {
-      if (error instanceof MissingValueError) return Bound.ofMissing(`\${{ ${error.path} }}`, error.reason);
+      if (error instanceof MissingValueError)
+        return SubjectSet.ofMissing(`\${{ ${error.path} }}`, error.reason);
       throw error;
     }
   }
 
-  #expand(binds: readonly Bind[]): Promise<Bound> {
+  #expand(binds: readonly Bind[]): Promise<SubjectSet> {
     return getOrCompute(this.#expanded, JSON.stringify(binds), () => this.#expandAnew(binds));
   }
 
-  async #expandAnew(binds: readonly Bind[]): Promise<Bound> {
+  async #expandAnew(binds: readonly Bind[]): Promise<SubjectSet> {
     const steps = binds.flatMap(({ kind, text }) => (kind === "context" ? [text] : []));
-    const parts = [expandBinds(binds, this.#state, this.look), ...steps.map((step) => this.#context(step))];
+    const parts = [
+      expandBinds(binds, this.#state, this.snapshot),
+      ...steps.map((step) => this.#context(step)),
+    ];
 
     const budgets = binds.flatMap(({ kind, text }) =>
       kind === "budget"
@@ -188,10 +195,10 @@ export class Survey {
         : [],
     );
 
-    return Bound.union([...(await Promise.all(parts)), ...budgets]);
+    return SubjectSet.union([...(await Promise.all(parts)), ...budgets]);
   }
 
-  #context(step: string): Promise<Bound> {
+  #context(step: string): Promise<SubjectSet> {
     return getOrCompute(this.#contexts, step, () => resolveContextSubjects(this.#state, step, this.#vouch));
   }
 }

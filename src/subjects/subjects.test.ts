@@ -5,10 +5,10 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { digestOf } from "../core/digest.ts";
-import { approvedFiles, copyApproved, removeCopy } from "./approved-copy.ts";
+import { computeDigest } from "../core/digest.ts";
+import { copyApproved, listApprovedFiles, removeCopy } from "./approved-copy.ts";
 import { escapeGlob } from "./glob/escape.ts";
-import { atRevision } from "./snapshot/revision.ts";
+import { openRevision } from "./snapshot/revision.ts";
 import { isSettled } from "./snapshot/stamp.ts";
 import { openWorkingTree } from "./snapshot/working-tree.ts";
 
@@ -56,7 +56,7 @@ function entry(text) {
   return text.startsWith("git:") ? { kind: "git", text: text.slice(4) } : { kind: "path", text };
 }
 
-const expand = (texts, files = openWorkingTree(dir)) => files.look().expand(texts.map(entry));
+const expand = (texts, files = openWorkingTree(dir)) => files.snapshot().expand(texts.map(entry));
 
 /** The keys, with a `?` before each missing one. */
 async function keys(texts, files) {
@@ -157,11 +157,14 @@ describe("path entries", () => {
 
   test("a file has one digest within a look", async () => {
     put("a", "one");
-    const look = openWorkingTree(dir).look();
+    const look = openWorkingTree(dir).snapshot();
     await look.expand([entry("a")]);
     put("a", "two");
 
-    expect((await look.expand([entry("*")])).files.get("a")).toEqual({ digest: digestOf("one"), size: 3 });
+    expect((await look.expand([entry("*")])).files.get("a")).toEqual({
+      digest: computeDigest("one"),
+      size: 3,
+    });
   });
 });
 
@@ -173,7 +176,7 @@ describe("modes and links", () => {
   }
 
   async function atHead(texts) {
-    const files = await atRevision(dir, "HEAD", openWorkingTree(dir));
+    const files = await openRevision(dir, "HEAD", openWorkingTree(dir));
 
     return Promise.all([expand(texts, files), expand(texts)]).finally(files.close);
   }
@@ -231,7 +234,7 @@ describe("modes and links", () => {
     git(".", "checkout", "b");
     const [committed, working] = await atHead(["."]);
 
-    expect(committed.files.get("b").digest).toBe(digestOf("a"));
+    expect(committed.files.get("b").digest).toBe(computeDigest("a"));
     expect(committed).toEqual(working);
   });
 });
@@ -295,11 +298,11 @@ describe("the digest cache", () => {
     await digestOnce();
     const { ino } = fs.statSync(at(".proviso/digests"));
 
-    expect(await digestOnce()).toBe(digestOf("one"));
+    expect(await digestOnce()).toBe(computeDigest("one"));
     expect(fs.statSync(at(".proviso/digests")).ino).toBe(ino);
 
     await settled("two");
-    expect(await digestOnce()).toBe(digestOf("two"));
+    expect(await digestOnce()).toBe(computeDigest("two"));
   });
 
   test("a cached file has its mode", async () => {
@@ -328,7 +331,7 @@ describe("the digest cache", () => {
 
     for (let index = 0; index < good.length; index++) {
       put(".proviso/digests", good.with(index, good[index] ^ 1));
-      expect(await digestOnce()).toBe(digestOf("one"));
+      expect(await digestOnce()).toBe(computeDigest("one"));
     }
   });
 
@@ -371,9 +374,9 @@ describe("a revision", () => {
     fs.rmSync(at("p/d"), { recursive: true });
     link("p/d", "dist");
 
-    const files = await atRevision(at("p"), "HEAD", openWorkingTree(at("p")));
+    const files = await openRevision(at("p"), "HEAD", openWorkingTree(at("p")));
     const pieces = [];
-    for await (const piece of files.look().read("run.bat")) pieces.push(piece);
+    for await (const piece of files.snapshot().read("run.bat")) pieces.push(piece);
 
     expect(Buffer.concat(pieces).toString()).toBe("one\r\ntwo\r\n");
     expect(await Promise.all(lists.map((texts) => expand(texts, files)))).toEqual(clean);
@@ -386,7 +389,7 @@ describe("a revision", () => {
     commit();
     const id = git(".", "rev-parse", "HEAD:a").trim();
     fs.rmSync(at(`.git/objects/${id.slice(0, 2)}/${id.slice(2)}`));
-    const files = await atRevision(dir, "HEAD", openWorkingTree(dir));
+    const files = await openRevision(dir, "HEAD", openWorkingTree(dir));
 
     expect(await keys(["."], files)).toBe("?a b");
     files.close();
@@ -397,7 +400,7 @@ describe("a revision", () => {
     commit();
 
     for (const rev of ["nope", "--all", "", "HEAD:a", "^HEAD", "HEAD..HEAD", "0".repeat(40), "\0"]) {
-      await expect(atRevision(dir, rev, openWorkingTree(dir))).rejects.toMatchObject({
+      await expect(openRevision(dir, rev, openWorkingTree(dir))).rejects.toMatchObject({
         code: "REVISION_NOT_FOUND",
       });
     }
@@ -409,8 +412,8 @@ describe("the approved copy", () => {
     copyApproved({
       dir: at("p"),
       into: at("copy"),
-      ...approvedFiles(
-        Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, digestOf(text)])),
+      ...listApprovedFiles(
+        Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, computeDigest(text)])),
         coversModes,
       ),
       fallback: async () => kept && [Buffer.from(kept)],

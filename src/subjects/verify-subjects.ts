@@ -1,7 +1,7 @@
 // The subjects that a `verify` step adds to its gate: its card and its inputs.
 
 import { stringifyExact } from "../core/exact-json.ts";
-import { Bound } from "../gates/subject-set.ts";
+import { SubjectSet } from "../gates/subject-set.ts";
 import { asDigested, toSubjectValue } from "../journal/outputs.ts";
 import { createScope } from "../journal/scope.ts";
 import type { RunState } from "../journal/state.ts";
@@ -14,7 +14,7 @@ import type { EachItem } from "./items.ts";
 
 export interface VerifySubjects {
   readonly files: readonly Bind[];
-  readonly values: readonly Bound[];
+  readonly values: readonly SubjectSet[];
 }
 
 /**
@@ -40,7 +40,9 @@ export function listVerifySubjects(
       else values.push(toValueSubject(key, toSubjectValue(stringifyExact(asDigested(state, input.value)))));
     } catch (error) {
       if (!(error instanceof MissingValueError || error instanceof RangeError)) throw error;
-      values.push(Bound.ofMissing(key, error instanceof MissingValueError ? error.reason : "has no value"));
+      values.push(
+        SubjectSet.ofMissing(key, error instanceof MissingValueError ? error.reason : "has no value"),
+      );
     }
   }
 

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { stringifyExact } from "../core/exact-json.ts";
 import { isNumber, isWhole } from "../core/exact-number.ts";
-import { isObject, type Json, own } from "../core/json.ts";
+import { getOwn, isObject, type Json } from "../core/json.ts";
 
 /** Returns the first way in which a value breaks the schema, with its path, or `undefined` if it is valid. */
 export type Validate = (value: Json) => string | undefined;
@@ -46,7 +46,7 @@ async function compile(schema: Json, text: string, enforcesFormats: boolean): Pr
   // Most dataset slots state only a type, and loading Ajv would take longer than checking all of their
   // values.
   const type = /^\{"type":"(\w+)"\}$/.exec(text)?.[1] ?? "";
-  const fits = own(types, type);
+  const fits = getOwn(types, type);
   if (fits) return (value) => (fits(value) ? undefined : `the value must be ${type}`);
 
   const { compileWithAjv } = await import("./json-schema-ajv.ts");

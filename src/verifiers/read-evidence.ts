@@ -6,7 +6,7 @@ import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { JsonParseResult } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import { findNonJsonValue, readJsonText } from "../core/json-value.ts";
-import type { Got } from "../core/result.ts";
+import type { Fallible } from "../core/result.ts";
 import { listed } from "../core/words.ts";
 import { readFileChunks } from "../documents/file-chunks.ts";
 import { findFormatByFilename, type MediaFormat } from "../documents/formats.ts";
@@ -154,7 +154,7 @@ export function describeReadError(error: unknown): string {
   return code === "EISDIR" ? "is a folder. Name a file" : `cannot be read: ${messageOf(error)}`;
 }
 
-function parseValue(bytes: Uint8Array, format: MediaFormat): Got<Json> | JsonParseResult {
+function parseValue(bytes: Uint8Array, format: MediaFormat): Fallible<Json> | JsonParseResult {
   const text = decodeUnicode(bytes);
 
   return "fault" in text || format !== "json" ? text : readJsonText(text.value);

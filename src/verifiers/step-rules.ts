@@ -1,5 +1,5 @@
 import type { Deployment } from "../agents/endpoint.ts";
-import { type Json, own } from "../core/json.ts";
+import { getOwn, type Json } from "../core/json.ts";
 import type { Diagnostic, LocatedStep } from "../workflow/document.ts";
 import { didYouMean } from "../workflow/nearest.ts";
 import { createStepDiagnostic } from "../workflow/rules/rule.ts";
@@ -30,8 +30,8 @@ export function* checkVerifyStep(
   if (stray) yield createStepDiagnostic(placed, ["verify", "routes"], stray);
 
   for (const { id, call } of listAgentCalls(verifier)) {
-    const route = own(routes, id) ?? call.agent.route;
-    if (route.kind === "native" || own(agents, route.deployment)) continue;
+    const route = getOwn(routes, id) ?? call.agent.route;
+    if (route.kind === "native" || getOwn(agents, route.deployment)) continue;
 
     const advice = `Add it under agents, or send ${id} elsewhere under verify.routes.`;
     yield createStepDiagnostic(

@@ -1,8 +1,8 @@
 // Compiles a step's `gate` into its definition in the plan, with every default filled in.
 
-import { digestOfJson } from "../core/digest.ts";
+import { computeJsonDigest } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import type { Enforcement, GateLevel } from "../gates/gate.ts";
 import { parseSigners } from "../signatures/signers.ts";
 import { isHumanGate, parseBind, toList } from "./document.ts";
@@ -21,7 +21,7 @@ export function compileGate(
   const grants = distinct(gate.grants);
 
   return {
-    digest: digestOfJson({ id: step.id, gate }),
+    digest: computeJsonDigest({ id: step.id, gate }),
     level,
     enforcement: resolveEnforcement(gate),
     binds: toList(gate.binds).map(parseBind),
@@ -31,7 +31,7 @@ export function compileGate(
     inherits: (level === "human_oracle" || grants.length > 0) && gate.inherit !== false,
     expiresOnChange: gate.expires_on_change ?? true,
     approvers:
-      gate.approvers && compileApprovers(own(signers, gate.approvers.signers), gate.approvers.quorum),
+      gate.approvers && compileApprovers(getOwn(signers, gate.approvers.signers), gate.approvers.quorum),
   };
 }
 
@@ -55,7 +55,7 @@ function compileApprovers(text = "", quorum = 1): Approvers {
 
 /** Whether the step's result depends on a model's verdict: its own, or that of a non-gate step inside it. */
 export function asksModel(step: StepDocument, cards: PinnedCards): boolean {
-  if (step.verify) return own(cards, step.verify.card)?.asksModel ?? false;
+  if (step.verify) return getOwn(cards, step.verify.card)?.asksModel ?? false;
 
   return step.parallel?.some((child) => !child.gate && asksModel(child, cards)) ?? false;
 }

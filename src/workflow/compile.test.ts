@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { digestOfJson } from "../core/digest.ts";
+import { computeJsonDigest } from "../core/digest.ts";
 import { compile } from "./compile.ts";
 import { parseWorkflow } from "./parse.ts";
 
@@ -8,7 +8,7 @@ const planOf = (text) => compile({ workflow: parseWorkflow(`name: w\n${text}`, "
 test("the digest covers the document as written, with no default in it", () => {
   const plan = planOf("steps: [{id: a, run: x}]");
 
-  expect(plan.digest).toBe(digestOfJson({ workflow: { name: "w", steps: [{ id: "a", run: "x" }] } }));
+  expect(plan.digest).toBe(computeJsonDigest({ workflow: { name: "w", steps: [{ id: "a", run: "x" }] } }));
   expect(plan.steps[0]).toMatchObject({ maxVisits: 10, retries: 0, timeoutMs: 3_600_000, idempotent: false });
 });
 

@@ -1,7 +1,7 @@
 // Turns a valid workflow document into the `Plan` that the engine runs: fills in defaults, passes a group's
 // keys down to its steps, and indexes the steps.
 
-import { digestOfJson } from "../core/digest.ts";
+import { computeJsonDigest } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
 import { compileBudgets, compileSpend, findImpliedSpend } from "./compile-budgets.ts";
 import { compileGate, computeValidityMs, type PinnedCards } from "./compile-gate.ts";
@@ -63,7 +63,7 @@ export function compile(pinned: PinnedWorkflow): Plan {
   const all = steps.flatMap(listWithDescendants);
 
   return {
-    digest: digestOfJson(pinned),
+    digest: computeJsonDigest(pinned),
     name: workflow.name,
     secrets: workflow.secrets ?? [],
     agents: workflow.agents ?? {},

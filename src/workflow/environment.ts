@@ -2,7 +2,7 @@
 
 import type { Environment } from "../core/actor.ts";
 import { hasPassword, isOwnCredential, modelKeyVariables } from "../core/credentials.ts";
-import { own } from "../core/json.ts";
+import { getOwn } from "../core/json.ts";
 import { agentKinds } from "./agent-kinds.ts";
 import type { Plan, Step } from "./plan.ts";
 import type { AgentDocument } from "./schema.ts";
@@ -65,7 +65,7 @@ export function formatWithheld(step: Step, withheld: readonly string[]): string 
 
 /** The values that are masked in all that a run stores and shows. */
 export function findSecretValues(env: Environment, plan: Plan): string[] {
-  const read = (name: string): string => own(env, name) ?? "";
+  const read = (name: string): string => getOwn(env, name) ?? "";
   const credentials = Object.keys(env).filter((name) => isOwnCredential(name, env));
   const urls = credentials.filter((name) => /^PROVISO_(DATABASE|BLOB)_URL$/.test(name));
   const tokens = credentials.filter((name) => /^PROVISO_(?!.*_(URL|ORIGIN|TENANT)$)/.test(name));

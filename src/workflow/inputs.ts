@@ -1,5 +1,5 @@
 import { ProvisoError } from "../core/error.ts";
-import { type Json, type JsonObject, own } from "../core/json.ts";
+import { getOwn, type Json, type JsonObject } from "../core/json.ts";
 import { didYouMean, quote } from "./nearest.ts";
 import { copyJson, UnreadableValueError } from "./plain-json.ts";
 import type { WorkflowDocument } from "./schema.ts";
@@ -20,7 +20,7 @@ export function resolveInputs(
   if (unknown !== undefined) throw createUnknownInputError(document, unknown, names);
 
   const values = names.map((name) => {
-    const value = own(given, name);
+    const value = getOwn(given, name);
     return [name, value === undefined ? declared[name]?.default : copyInput(name, value)] as const;
   });
 

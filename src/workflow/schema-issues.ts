@@ -1,7 +1,7 @@
 // Turns zod's issues into messages for the person who wrote a workflow or a card.
 
 import type * as z from "zod";
-import { isContainer, isObject, type Json, own } from "../core/json.ts";
+import { getOwn, isContainer, isObject, type Json } from "../core/json.ts";
 import type { DocumentPath } from "./document.ts";
 import { didYouMean, quote } from "./nearest.ts";
 
@@ -47,7 +47,7 @@ function describeWrongType(issues: readonly SchemaIssue[], value: unknown): stri
   const types = issues.flatMap((issue) => (issue.code === "invalid_type" ? [issue.expected] : []));
   // Where text is allowed, numbers and booleans are read as text, so they are not listed separately.
   const wanted = types.filter((type) => !types.includes("string") || !["number", "boolean"].includes(type));
-  const names = wanted.map((type) => own(typeNames, type) ?? type);
+  const names = wanted.map((type) => getOwn(typeNames, type) ?? type);
 
   return `must be ${[...new Set(names)].join(" or ")}, but is ${describeValue(value)}.`;
 }
@@ -62,6 +62,6 @@ function describeValue(value: unknown): string {
 export function getValueAt(root: Json, at: DocumentPath): unknown {
   return at.reduce<unknown>((value, key) => {
     if (Array.isArray(value)) return value[Number(key)];
-    return isObject(value) ? own(value, String(key)) : undefined;
+    return isObject(value) ? getOwn(value, String(key)) : undefined;
   }, root);
 }

@@ -1,7 +1,7 @@
 // Checks a workflow against its zod schema, and explains each mismatch in the user's terms.
 
 import type * as z from "zod";
-import { type Json, own } from "../core/json.ts";
+import { getOwn, type Json } from "../core/json.ts";
 import type { Diagnostic, DocumentPath } from "./document.ts";
 import { didYouMean, quote } from "./nearest.ts";
 import { stripStepPath } from "./scalar-mode.ts";
@@ -71,8 +71,8 @@ function* explainIssue(issue: SchemaIssue, base: DocumentPath, root: Json): Gene
 }
 
 function describeUnknownKey(key: string, section: string): string {
-  const valid = Object.keys(own(sections, section)?.shape ?? {});
-  const meant = own(synonyms, key) ?? key;
+  const valid = Object.keys(getOwn(sections, section)?.shape ?? {});
+  const meant = getOwn(synonyms, key) ?? key;
   const suggestion = didYouMean(valid.includes(meant) ? meant : key, valid);
 
   const homes = Object.entries(sections).filter(([, { shape }]) => Object.hasOwn(shape, key));

@@ -1,7 +1,7 @@
 // Parses and renders `${{ path }}` templates. A template only looks values up, and evaluates nothing.
 
 import { readJson, stringifyExact } from "../core/exact-json.ts";
-import { isContainer, isObject, type Json, type JsonObject, own } from "../core/json.ts";
+import { getOwn, isContainer, isObject, type Json, type JsonObject } from "../core/json.ts";
 import { limits } from "./limits.ts";
 import { type PathSelector, parsePath, type ValuePath } from "./value-path.ts";
 
@@ -135,7 +135,7 @@ function formatValue(value: Json): string {
 function getRootValue(path: ValuePath, scope: TemplateScope): Json | undefined {
   switch (path.root) {
     case "input":
-      return own(scope.inputs, path.name);
+      return getOwn(scope.inputs, path.name);
     case "output":
     case "status":
       return scope.step(path.step)?.[path.root];
@@ -148,5 +148,5 @@ function getRootValue(path: ValuePath, scope: TemplateScope): Json | undefined {
 function select(value: Json | undefined, selector: PathSelector): Json | undefined {
   if (typeof selector === "number") return Array.isArray(value) ? value[selector] : undefined;
 
-  return isObject(value) ? own(value as JsonObject, selector) : undefined;
+  return isObject(value) ? getOwn(value as JsonObject, selector) : undefined;
 }

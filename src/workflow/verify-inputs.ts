@@ -1,6 +1,6 @@
 // Decides whether each input of a `verify` step is the path of a file or a JSON value.
 
-import { type Json, own } from "../core/json.ts";
+import { getOwn, type Json } from "../core/json.ts";
 import type { VerifyAction } from "./plan.ts";
 import {
   findSolePath,
@@ -26,8 +26,8 @@ export function resolveSlotInput(
   itemIsFile: boolean,
 ): SlotInput {
   const scope = rejectPendingOutputs(anyScope);
-  const written = own(inputs, slot) ?? null;
-  const wantsString = own(card.values, slot);
+  const written = getOwn(inputs, slot) ?? null;
+  const wantsString = getOwn(card.values, slot);
   if (wantsString === undefined) return { path: render(String(written), scope) };
 
   const value = renderJson(written, scope);

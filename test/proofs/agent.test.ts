@@ -1,7 +1,7 @@
 import { lstatSync, mkdtempSync, symlinkSync, unlinkSync } from "node:fs";
 import { basename } from "node:path";
 import { describe } from "vitest";
-import { digestOf, digestOfJson } from "../../src/core/digest.ts";
+import { computeDigest, computeJsonDigest } from "../../src/core/digest.ts";
 import { checkProof } from "../../src/project/queries/check-proof.ts";
 import { openDigestCache } from "../../src/subjects/snapshot/digest-cache.ts";
 import { test } from "../support/project.ts";
@@ -24,7 +24,7 @@ describe.concurrent("an agent that controls the checkout and the store", () => {
     await site.forge(events);
     expect(await site.verdict()).toMatch(/^1 PROOF_NO_QUORUM/);
 
-    const subjects = { "deploy.sh": digestOf("#!/bin/sh\n"), "site/index.html": digestOf("hello") };
+    const subjects = { "deploy.sh": computeDigest("#!/bin/sh\n"), "site/index.html": computeDigest("hello") };
     const fact = {
       type: "decision",
       gate: "review",
@@ -32,7 +32,9 @@ describe.concurrent("an agent that controls the checkout and the store", () => {
       actor: "human:lead",
       at: events[0].at,
     };
-    await site.forge(rechained([...events, { ...fact, subjects, digest: digestOfJson(subjects), count: 2 }]));
+    await site.forge(
+      rechained([...events, { ...fact, subjects, digest: computeJsonDigest(subjects), count: 2 }]),
+    );
 
     expect(await site.verdict()).toMatch(
       /^1 PROOF_JOURNAL_BROKEN .*counts for nothing at review: it is not signed/,
@@ -60,16 +62,16 @@ describe.concurrent("an agent that controls the checkout and the store", () => {
     );
 
     site.project.write({ "deploy.sh": "evil" });
-    const subjects = { ...events.at(-1).subjects, "deploy.sh": digestOf("evil") };
+    const subjects = { ...events.at(-1).subjects, "deploy.sh": computeDigest("evil") };
     await site.forge(
-      rechained(events.with(-1, { ...events.at(-1), subjects, digest: digestOfJson(subjects) })),
+      rechained(events.with(-1, { ...events.at(-1), subjects, digest: computeJsonDigest(subjects) })),
     );
     expect(await site.verdict()).toMatch(
       /^1 PROOF_JOURNAL_BROKEN .*counts for nothing at review: .*signature/,
     );
 
     await site.forge(events, {
-      subject: [{ name: "deploy.sh", digest: { sha256: digestOf("evil").slice(7) } }],
+      subject: [{ name: "deploy.sh", digest: { sha256: computeDigest("evil").slice(7) } }],
     });
     expect(await site.verdict()).toMatch(/^1 PROOF_OTHER_SUBJECTS/);
   });
@@ -199,7 +201,7 @@ describe.concurrent("an agent that controls the checkout and the store", () => {
 
     const path = site.project.write({ "deploy.sh": "evil" }).path("deploy.sh");
     const cache = openDigestCache(site.project.path(".proviso/digests"));
-    cache.set(path, lstatSync(path), { digest: digestOf("#!/bin/sh\n"), size: 4 });
+    cache.set(path, lstatSync(path), { digest: computeDigest("#!/bin/sh\n"), size: 4 });
     cache.save();
 
     expect((await site.project.run("authorize", "deploy")).code).toBe(0);

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { crypto, dsse } from "@sigstore/core";
-import { digestOf } from "../../src/core/digest.ts";
+import { computeDigest } from "../../src/core/digest.ts";
 import { checkProof } from "../../src/project/queries/check-proof.ts";
 import { test } from "../support/project.ts";
 import { approvers, files, Site, workflow } from "./site.ts";
@@ -46,7 +46,7 @@ test.concurrent("an independent DSSE library verifies an Ed25519 envelope", asyn
   expect(JSON.parse(payload.toString())).toMatchObject({
     subject: [
       { name: "deploy.sh" },
-      { name: "site/index.html", digest: { sha256: digestOf("hello").slice(7) } },
+      { name: "site/index.html", digest: { sha256: computeDigest("hello").slice(7) } },
     ],
     predicate: { events: await site.events() },
   });

@@ -1,7 +1,7 @@
 import { createPublicKey } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { canonicalJson, digestOf } from "../../src/core/digest.ts";
+import { canonicalJson, computeDigest } from "../../src/core/digest.ts";
 import { seal } from "../../src/proofs/envelope.ts";
 import { subjectListOf } from "../../src/proofs/statement.ts";
 import { journalOf } from "../support/journal.ts";
@@ -134,7 +134,7 @@ export function rechained(events: Event[]): Event[] {
 
   return events.map(({ hash: _, ...fact }, index) => {
     const event = { ...fact, journal: events[0].journal, seq: index + 1, prev };
-    prev = digestOf(canonicalJson(event));
+    prev = computeDigest(canonicalJson(event));
 
     return { ...event, hash: prev };
   });

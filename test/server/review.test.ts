@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { digestOf } from "../../src/core/digest.ts";
+import { computeDigest } from "../../src/core/digest.ts";
 import { Scratch } from "../support/project.ts";
 import { runsOf } from "../support/served-runs.ts";
 import { Server } from "../support/server.ts";
@@ -69,7 +69,7 @@ test("the first review is against HEAD, where ignored files and values are new",
 });
 
 test("a secret of several lines is masked in the patch and in the inert download", async () => {
-  const content = await get("content", { key: "site/key.txt", digest: digestOf(`${secret}\n`) });
+  const content = await get("content", { key: "site/key.txt", digest: computeDigest(`${secret}\n`) });
 
   expect((await patchOf("site/key.txt")).patch).toBe("@@ -0,0 +1,1 @@\n+***\n");
   expect(content.text).toBe("***\n");
@@ -82,7 +82,7 @@ test("a secret of several lines is masked in the patch and in the inert download
 });
 
 test("only the gate's own subjects are served, and only under the digests that they have", async () => {
-  const [hidden, old, now] = ["private\n", "old\n", "new\n"].map(digestOf);
+  const [hidden, old, now] = ["private\n", "old\n", "new\n"].map(computeDigest);
   const refused = await Promise.all([
     get("content", { key: "private.txt", digest: hidden }),
     get("content", { key: "site/../private.txt", digest: hidden }),
@@ -99,7 +99,7 @@ test("only the gate's own subjects are served, and only under the digests that t
 
 test("to another tenant the review does not exist", async () => {
   const other = runsOf(server, await server.makeToken({ name: "other", tenant: "other" }));
-  const named = `key=site/same.txt&digest=${digestOf("same\n")}`;
+  const named = `key=site/same.txt&digest=${computeDigest("same\n")}`;
 
   for (const route of [
     "review",
@@ -135,7 +135,11 @@ test("a mode or a link is a note on its file, against HEAD and against a decisio
     ["bin/tool", "unchanged", undefined],
   ]);
 
-  const named = new URLSearchParams({ key: "bin/a", before: digestOf("same"), after: digestOf("same") });
+  const named = new URLSearchParams({
+    key: "bin/a",
+    before: computeDigest("same"),
+    after: computeDigest("same"),
+  });
   expect((await runs.get(`${route}/patch?${named}`)).json).toEqual({
     patch: null,
     note: "its content is unchanged",

@@ -1,6 +1,6 @@
 import { generateKeyPairSync, hash, sign } from "node:crypto";
 import { expect } from "vitest";
-import { digestOfJson } from "../../src/core/digest.ts";
+import { computeJsonDigest } from "../../src/core/digest.ts";
 import { buildSignedMessage, verifyDecisionSigner } from "../../src/journal/signed-decisions.ts";
 import { verifySshSignature } from "../../src/signatures/signature.ts";
 import { countPersons, findSigner, parseSigners } from "../../src/signatures/signers.ts";
@@ -74,7 +74,7 @@ test("a hardware key's decision counts only with a touch", () => {
     gate: "g",
     decision: "approved",
     subjects: {},
-    digest: digestOfJson({}),
+    digest: computeJsonDigest({}),
     count: 0,
   };
 

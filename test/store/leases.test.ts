@@ -2,7 +2,7 @@ import { cpSync } from "node:fs";
 import pg from "pg";
 import { describe } from "vitest";
 import { ask } from "../../scripts/services/postgres.ts";
-import { digestOf } from "../../src/core/digest.ts";
+import { computeDigest } from "../../src/core/digest.ts";
 import { openPostgresStore } from "../../src/store/postgres/open.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
 import { test, until } from "../support/project.ts";
@@ -140,7 +140,7 @@ describe.skipIf(noPostgres).concurrent("with PROVISO_DATABASE_URL", () => {
     const home = machine(scratch, url, [held()]).path(".proviso");
     const store = await openPostgresStore(home, { PROVISO_DATABASE_URL: url }, { create: true });
     const other = new pg.Client({ connectionString: url, ssl: false });
-    const digest = digestOf("old");
+    const digest = computeDigest("old");
     const blocked =
       "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
 

@@ -2,11 +2,11 @@
 // The rules and the fold are real. Files are strings, and a step's action only gives an outcome.
 import fc from "fast-check";
 import type { Actor } from "../../src/core/actor.ts";
-import { digestOf } from "../../src/core/digest.ts";
+import { computeDigest } from "../../src/core/digest.ts";
 import { createDecisionFact } from "../../src/engine/decision-fact.ts";
-import { holds } from "../../src/gates/evaluate.ts";
+import { isGatePassing } from "../../src/gates/evaluate.ts";
 import type { DecisionKind } from "../../src/gates/gate.ts";
-import { Bound } from "../../src/gates/subject-set.ts";
+import { SubjectSet } from "../../src/gates/subject-set.ts";
 import { linkEvent, type StoredJournal } from "../../src/journal/chain.ts";
 import type { Answer, Observed, RunEvent, RunFact, StepOutcome } from "../../src/journal/events.ts";
 import { applyToRun, createRunState } from "../../src/journal/fold.ts";
@@ -131,12 +131,14 @@ export class SimulatedRun {
     return getStep(this.state.plan, id) as GateStep;
   }
 
-  subjects(id: string): Bound {
+  subjects(id: string): SubjectSet {
     const { files } = this.world;
     const names = this.step(id).gate.binds.map(({ text }) => text);
 
-    return new Bound(
-      new Map(names.filter((name) => name in files).map((name) => [name, { digest: digestOf(files[name]) }])),
+    return new SubjectSet(
+      new Map(
+        names.filter((name) => name in files).map((name) => [name, { digest: computeDigest(files[name]) }]),
+      ),
       names.filter((name) => !(name in files)).map((key) => ({ key, reason: "matches no file" })),
     );
   }
@@ -271,7 +273,7 @@ export class SimulatedRun {
 
   #recordEdits(): void {
     const changed = Object.entries(this.world.files)
-      .map(([name, text]) => [name, digestOf(text)])
+      .map(([name, text]) => [name, computeDigest(text)])
       .filter(([name, digest]) => this.state.files?.get(name) !== digest);
 
     if (changed.length > 0) this.append({ type: "files_changed", files: Object.fromEntries(changed) });
@@ -285,7 +287,11 @@ export class SimulatedRun {
   #perform(step: Step): void {
     const { id } = step;
     const evaluation = isGate(step) && standingOf(this.evaluate([step]), id);
-    if (evaluation && holds(evaluation.ownState) && evaluation.decision === this.state.decisions.get(id)) {
+    if (
+      evaluation &&
+      isGatePassing(evaluation.ownState) &&
+      evaluation.decision === this.state.decisions.get(id)
+    ) {
       this.append(createStepFinished(this.state, step, "passed"));
       return;
     }

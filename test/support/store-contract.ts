@@ -1,25 +1,25 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { digestOf } from "../../src/core/digest.ts";
+import { computeDigest } from "../../src/core/digest.ts";
 import type { Store } from "../../src/store/store.ts";
 
 export function appendOf(journal: string, after: number, count: number) {
   const rows = Array.from({ length: count }, (_, index) => {
     const body = JSON.stringify({ seq: after + index + 1, text: "é😀,'\n" });
-    return { seq: after + index + 1, hash: digestOf(body), body };
+    return { seq: after + index + 1, hash: computeDigest(body), body };
   });
   return { journal, after, rows };
 }
 
 export function blobOf(size: number, fill = "x") {
   const bytes = Buffer.alloc(size, fill);
-  return { digest: digestOf(bytes), size, bytes };
+  return { digest: computeDigest(bytes), size, bytes };
 }
 
 export async function digestOfPieces(pieces: AsyncIterable<Uint8Array> | undefined) {
   if (!pieces) return undefined;
   const all = [];
   for await (const piece of pieces) all.push(piece);
-  return digestOf(Buffer.concat(all));
+  return computeDigest(Buffer.concat(all));
 }
 
 /** What every store must do. `fresh` makes an empty store, and returns the way to connect to it. */
@@ -108,7 +108,7 @@ export function storeContract(fresh: () => Promise<() => Promise<Store>>) {
     });
 
     test("runs are listed by tenant", async () => {
-      const entry = { workflow: "w", status: "running", plan: digestOf("") };
+      const entry = { workflow: "w", status: "running", plan: computeDigest("") };
       await store.commit({ appends: [{ ...appendOf("a", 0, 1), entry: { ...entry, tenant: "acme" } }] });
       await store.commit({ appends: [{ ...appendOf("b", 0, 1), entry }] });
 
@@ -118,7 +118,7 @@ export function storeContract(fresh: () => Promise<() => Promise<Store>>) {
     });
 
     test("runs are listed newest first, and filtered by plain text", async () => {
-      const entry = (workflow: string, status: string) => ({ workflow, status, plan: digestOf("") });
+      const entry = (workflow: string, status: string) => ({ workflow, status, plan: computeDigest("") });
       const ids = async (filter = {}) => (await store.runs(filter)).map(({ run }) => run);
       await store.commit({ appends: [{ ...appendOf("zz", 0, 1), entry: entry("w", "running") }] });
       await store.commit({ appends: [{ ...appendOf("aa", 0, 1), entry: entry("v", "waiting") }] });

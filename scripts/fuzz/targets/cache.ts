@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { digestOf } from "../../../src/core/digest.ts";
+import { computeDigest } from "../../../src/core/digest.ts";
 import { emptyCache, readCacheFile, writeCacheFile } from "../../../src/subjects/snapshot/cache-file.ts";
 import { edited } from "../inputs.ts";
 import { type Target, target } from "../target.ts";
@@ -18,13 +18,17 @@ export function cacheTargets(scratch: string): Target[] {
   const file = join(scratch, "digests");
   const stamp = { size: 1, mtimeMs: 2, ctimeMs: 3, ino: 4, dev: 5 };
 
-  writeCacheFile(file, new Map(["/a", "/b"].map((path) => [path, { stamp, digest: digestOf(path) }])), 0);
+  writeCacheFile(
+    file,
+    new Map(["/a", "/b"].map((path) => [path, { stamp, digest: computeDigest(path) }])),
+    0,
+  );
   const sound = readFileSync(file);
 
   return [
     target("digest cache: gives back what was written", fc.dictionary(paths, stamps), (given) => {
       const entries = Object.entries(given).map(
-        ([path, each]) => [path, { stamp: each, digest: digestOf(path) }] as const,
+        ([path, each]) => [path, { stamp: each, digest: computeDigest(path) }] as const,
       );
       writeCacheFile(file, new Map(entries), 0);
       const cache = readCacheFile(file);

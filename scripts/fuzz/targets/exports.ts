@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Readable } from "node:stream";
 import fc from "fast-check";
-import { canonicalJson, digestOf } from "../../../src/core/digest.ts";
+import { canonicalJson, computeDigest } from "../../../src/core/digest.ts";
 import { isTooDeep } from "../../../src/core/json-depth.ts";
 import { auditExport } from "../../../src/journal/export.ts";
 import { altered, edited, jsonPieces } from "../inputs.ts";
@@ -39,7 +39,7 @@ function chained(lines: readonly string[]): Chain | undefined {
   try {
     const events = lines.map((line, index) => {
       const event = { ...JSON.parse(line), seq: index + 1, prev, hash: undefined };
-      prev = digestOf(canonicalJson(event));
+      prev = computeDigest(canonicalJson(event));
 
       return { ...event, hash: prev };
     });

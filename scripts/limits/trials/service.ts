@@ -1,4 +1,4 @@
-import { digestOf } from "../../../src/core/digest.ts";
+import { computeDigest } from "../../../src/core/digest.ts";
 import { bodyOf, type Served, served } from "../served.ts";
 import type { Answer } from "../site.ts";
 import { figures } from "../stated.ts";
@@ -70,7 +70,7 @@ async function subject(server: Served, size: number, route: string): Promise<Ans
 
   return server.ask(
     "GET",
-    `${await ran(server, { gate: { binds: ["file"] } })}/gates/a/${route}=${digestOf(file)}&key=file`,
+    `${await ran(server, { gate: { binds: ["file"] } })}/gates/a/${route}=${computeDigest(file)}&key=file`,
   );
 }
 

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import type { Environment } from "../../core/actor.ts";
 import { systemCodeOf } from "../../core/error.ts";
-import { own } from "../../core/json.ts";
+import { getOwn } from "../../core/json.ts";
 import type { AgentCheckResult } from "../../routing/policy.ts";
 import type { AgentSetup } from "../adapter.ts";
 import { resolveEndpoint } from "../endpoint.ts";
@@ -27,7 +27,7 @@ export function checkApiKey({ name, agent, env }: AgentSetup): AgentCheckResult 
   const found = resolveEndpoint(name, agent, env, "any");
   if ("fault" in found) return { is: "no", why: found.fault.replace(/\.$/, "") };
 
-  const variable = own(providerKeys, new URL(found.value.baseUrl).hostname);
+  const variable = getOwn(providerKeys, new URL(found.value.baseUrl).hostname);
 
   return variable !== undefined && found.value.apiKey === undefined ? reportUnset(variable) : yes;
 }
@@ -58,5 +58,5 @@ export function checkLogin(
 }
 
 export function isSet(env: Environment, variable: string): boolean {
-  return Boolean(own(env, variable)?.trim());
+  return Boolean(getOwn(env, variable)?.trim());
 }

@@ -1,5 +1,5 @@
 // Renders `proviso status`: a run's summary around a table of its steps and gates.
-import { own } from "../../core/json.ts";
+import { getOwn } from "../../core/json.ts";
 import type { GateView, RunView, StepView } from "../../project/views.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderHeadline, renderRunDetails } from "./run.ts";
@@ -30,7 +30,7 @@ function buildStepRow(step: StepView, gate: GateView | undefined, elsewhere = fa
 
 function formatGateNote(gate: GateView, elsewhere: boolean): string {
   const { level, digest, changed, labels = {}, blocked_by, approvers } = gate;
-  const names = new Set(changed.map((key) => own(labels, key) ?? key));
+  const names = new Set(changed.map((key) => getOwn(labels, key) ?? key));
   const notes = [
     level === "advisory_signal" && "advisory",
     elsewhere && digest === null && "not knowable from here",

@@ -1,5 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import { type ConformanceResult, failed, passed, skipped } from "./finding.ts";
 import type { ProviderTester } from "./trial.ts";
 
@@ -19,7 +19,7 @@ export async function checkProvenance(tester: ProviderTester): Promise<Conforman
     const bytes = file && (range === undefined ? file : sliceLines(file, range));
     if (!bytes) continue;
 
-    if (digestOf(bytes) !== digest) {
+    if (computeDigest(bytes) !== digest) {
       return failed(
         `${tester.target.source.quote(`${uri} ${range ?? ""}`)} does not hash to the digest given`,
       );

@@ -1,6 +1,6 @@
 // Gives each passage an id that survives edits elsewhere in its file.
 
-import { type Digest, digestOf } from "../../core/digest.ts";
+import { computeDigest, type Digest } from "../../core/digest.ts";
 import { getOrCompute } from "../../core/memoize.ts";
 import type { Passage } from "./passage.ts";
 import { splitWords } from "./terms.ts";
@@ -47,7 +47,7 @@ export function assignIds(path: string, passages: readonly Passage[]): Identifie
   const sections = new Map<readonly string[], string>();
   const all = passages.map((passage) => ({
     ...passage,
-    digest: digestOf(passage.text),
+    digest: computeDigest(passage.text),
     section: getOrCompute(sections, passage.trail, (trail) => trail.map(slugify).join("/")),
     opening: splitWords(passage.text.slice(0, 160)).slice(0, maxLeadWords),
   }));

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { memoize } from "../../core/memoize.ts";
 import { computeTokenCost } from "../protocol/cost.ts";
@@ -28,7 +28,7 @@ export function createFrameBuilder(
   const digestOfLines = memoize((range: string) => {
     const [first = 1, last = first] = range.slice(1).split("-").map(Number);
 
-    return digestOf(source.bytes.subarray(starts[first - 1], starts[last]));
+    return computeDigest(source.bytes.subarray(starts[first - 1], starts[last]));
   });
 
   function buildProvenance({ unit, first, last }: Passage): JsonObject {

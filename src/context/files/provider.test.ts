@@ -14,7 +14,7 @@ import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { fixture } from "../../../test/support/documents.ts";
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import type { FileEntry } from "../../subjects/files.ts";
 import { filesProvider } from "./provider.ts";
 
@@ -116,7 +116,7 @@ describe("frames", () => {
       const [first = 0, last = first] = range.slice(1).split("-").map(Number);
       const lines = readFileSync(fileURLToPath(uri), "utf8").split(/(?<=\n)/);
 
-      expect(digest).toBe(digestOf(lines.slice(first - 1, last).join("")));
+      expect(digest).toBe(computeDigest(lines.slice(first - 1, last).join("")));
     }
   });
 
@@ -125,7 +125,7 @@ describe("frames", () => {
     const [frame] = await project({ [path]: text }).query("parcel");
 
     expect(frame?.citation_label).toBe(`${path} lines 5-6`);
-    expect(frame?.provenance).toEqual([{ type: "file", uri: frame?.uri, digest: digestOf(text) }]);
+    expect(frame?.provenance).toEqual([{ type: "file", uri: frame?.uri, digest: computeDigest(text) }]);
   });
 
   test("code is split into top-level blocks, and binary files are skipped", async () => {
@@ -314,7 +314,7 @@ describe("verify", () => {
       entries,
     );
     const paths = ["docs/a.md", "b.md", "docs/../b.md", join(dir, "b.md"), "docs/private/c.md", "docs/\0"];
-    const held = paths.map((one) => ({ id: `${one}#:hello`, content_digest: digestOf("Hello.") }));
+    const held = paths.map((one) => ({ id: `${one}#:hello`, content_digest: computeDigest("Hello.") }));
 
     expect(await statuses(held)).toEqual(["valid", "gone", "gone", "gone", "gone", "gone"]);
   });

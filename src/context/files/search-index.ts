@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { type Digest, digestOfJson } from "../../core/digest.ts";
+import { computeJsonDigest, type Digest } from "../../core/digest.ts";
 import { readEntry, writeEntry } from "../../documents/disk-cache.ts";
 import type { MissingSubject } from "../../gates/subject-set.ts";
 import { yieldIfDue } from "../../process/yield.ts";
@@ -41,13 +41,13 @@ export function createSearchIndex(
 ): SearchIndex {
   const tree = openWorkingTree(root);
   const folder = cacheFolder === undefined ? undefined : join(cacheFolder, "index");
-  const key = digestOfJson([revision, root, entries]);
+  const key = computeJsonDigest([revision, root, entries]);
   let known: ReadonlyMap<string, IndexedFile> | undefined;
   let unsaved = 0;
   const oneAtATime = pLimit(1);
 
   async function update(): Promise<IndexSnapshot> {
-    const listing = await tree.look().expand(entries);
+    const listing = await tree.snapshot().expand(entries);
     const before = known ?? (await load(folder, key));
     const files = new Map<string, IndexedFile>();
 

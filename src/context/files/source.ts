@@ -2,7 +2,7 @@
 
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { extname, resolve } from "node:path";
-import { type Digest, digestOf } from "../../core/digest.ts";
+import { computeDigest, type Digest } from "../../core/digest.ts";
 import { relativePath } from "../../core/paths.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { limits } from "../../documents/limits.ts";
@@ -37,7 +37,7 @@ export function createSourceReader(root: string, cacheFolder: string | undefined
     const bytes = readRegularFile(resolve(root, path));
     if (!bytes) return undefined;
 
-    const [format, digest] = [detectFormat(path), digestOf(bytes)];
+    const [format, digest] = [detectFormat(path), computeDigest(bytes)];
     const real = resolveRoot(resolve(root, path));
     if (isWithheld(path, relativePath(root, real), bytes)) return { bytes, digest, outline: undefined };
     if (format !== "pdf" && format !== "docx") return { bytes, digest, outline: splitIfText(bytes, format) };

@@ -4,10 +4,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import type { Environment } from "../../core/actor.ts";
-import { type Digest, digestOfJson } from "../../core/digest.ts";
+import { computeJsonDigest, type Digest } from "../../core/digest.ts";
 import { parseDuration } from "../../core/duration.ts";
-import { own } from "../../core/json.ts";
-import { masker } from "../../process/mask.ts";
+import { getOwn } from "../../core/json.ts";
+import { createMasker } from "../../process/mask.ts";
 import { isFileEntry } from "../../subjects/entries.ts";
 import { parseBind } from "../../workflow/document.ts";
 import type { ProviderDocument } from "../../workflow/schema.ts";
@@ -55,11 +55,11 @@ export function sourceOf(
   const { files, command, url, timeout } = document;
   const timeoutMs = timeout === undefined ? undefined : parseDuration(timeout);
   const secrets = listSecrets(document, environment.env);
-  const mask = masker(secrets);
+  const mask = createMasker(secrets);
 
   return {
     id,
-    target: digestOfJson({ files, url, command: command?.map(String) }),
+    target: computeJsonDigest({ files, url, command: command?.map(String) }),
     overHttp: url !== undefined,
     handshakeMs: timeoutMs ?? 10_000,
     requestMs: timeoutMs ?? 30_000,
@@ -83,7 +83,7 @@ async function resolveAddress(
   secrets: readonly string[],
 ): Promise<ProviderAddress | ProviderFault> {
   if (url !== undefined) {
-    const token = token_env === undefined ? undefined : own(env, token_env)?.trim();
+    const token = token_env === undefined ? undefined : getOwn(env, token_env)?.trim();
     if (token_env !== undefined && !token)
       return { fault: `needs a token in ${token_env}, which is not set` };
 
@@ -92,7 +92,7 @@ async function resolveAddress(
 
   if (command !== undefined) {
     const passed = Object.fromEntries(
-      ["PATH", "HOME", pass_env].flat().map((name) => [name, own(env, name)]),
+      ["PATH", "HOME", pass_env].flat().map((name) => [name, getOwn(env, name)]),
     );
 
     return { kind: "stdio", command: command.map(String), cwd: dir, env: passed, secrets };
@@ -106,8 +106,8 @@ async function resolveAddress(
 }
 
 function listSecrets({ url, token_env, pass_env = [] }: ProviderDocument, env: Environment): string[] {
-  const token = token_env === undefined ? [] : [own(env, token_env)?.trim() ?? ""];
-  const passed = [pass_env].flat().map((name) => own(env, name)?.trim() ?? "");
+  const token = token_env === undefined ? [] : [getOwn(env, token_env)?.trim() ?? ""];
+  const passed = [pass_env].flat().map((name) => getOwn(env, name)?.trim() ?? "");
   const others = [
     ...passed,
     ...(url !== undefined && URL.canParse(url) ? listUrlCredentials(new URL(url)) : []),

@@ -2,7 +2,7 @@ import { timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import type { Json } from "../../core/json.ts";
 import { maxMessageBytes } from "../protocol/messages.ts";
 import type { Provider } from "../provider.ts";
@@ -72,7 +72,10 @@ function findRefusal({ method, headers }: IncomingMessage, token: string | undef
 function hasBearerToken(authorization: string | undefined, token: string): boolean {
   const given = /^bearer +(\S.*)$/i.exec(authorization ?? "")?.[1];
 
-  return given !== undefined && timingSafeEqual(Buffer.from(digestOf(given)), Buffer.from(digestOf(token)));
+  return (
+    given !== undefined &&
+    timingSafeEqual(Buffer.from(computeDigest(given)), Buffer.from(computeDigest(token)))
+  );
 }
 
 async function answer(provider: Provider, request: IncomingMessage): Promise<HttpReply> {

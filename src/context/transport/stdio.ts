@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { systemCodeOf } from "../../core/error.ts";
 import { waitAtMost } from "../../core/within.ts";
-import { masker } from "../../process/mask.ts";
+import { createMasker } from "../../process/mask.ts";
 import { terminateAll } from "../../process/process-set.ts";
 import {
   type Arrival,
@@ -117,7 +117,7 @@ function describeEnd(code: number | null, signal: string | null): string {
  * Drains standard error, and returns a function that gives the recent line most likely to explain an exit.
  */
 function captureLogTail(log: Readable, secrets: readonly string[]): () => string | undefined {
-  const masked = masker(secrets).stream();
+  const masked = createMasker(secrets).stream();
   let tail: Buffer = Buffer.alloc(0);
 
   log.on("data", (bytes: Buffer) => {

@@ -2,7 +2,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { runUnlessAborted } from "../../core/concurrency.ts";
-import type { Failure, Got } from "../../core/result.ts";
+import type { Failure, Fallible } from "../../core/result.ts";
 import { WorkerPool } from "../../process/pool.ts";
 import { type WorkerFailure, WorkerProcess } from "../../process/worker-process.ts";
 import type { ExtractableFormat } from "../formats.ts";
@@ -14,7 +14,7 @@ export interface ReadRequest {
 }
 
 /** Gives a file's extraction as JSON text. */
-type Read = (request: ReadRequest, signal?: AbortSignal) => Promise<Got<string>>;
+type Read = (request: ReadRequest, signal?: AbortSignal) => Promise<Fallible<string>>;
 
 export const readerLimits = { timeMs: 30_000, memoryBytes: 1024 * mebibyte };
 
@@ -32,7 +32,7 @@ export function createReaderPool({ timeMs, memoryBytes }: typeof readerLimits): 
     argument: String(memoryBytes),
     env: {},
   };
-  const pool = new WorkerPool(() => new WorkerProcess<ReadRequest, Got<string>>(program), idleMs);
+  const pool = new WorkerPool(() => new WorkerProcess<ReadRequest, Fallible<string>>(program), idleMs);
   const limit = pLimit(Math.min(4, availableParallelism()));
 
   return async (request, signal) => {

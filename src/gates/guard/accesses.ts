@@ -1,7 +1,7 @@
 // Infers from a command's words which paths it reads and writes. It opens no file.
 
 import { basename } from "node:path";
-import { own } from "../../core/json.ts";
+import { getOwn } from "../../core/json.ts";
 import { joinUnresolved, type ShellCommand, shellPrograms } from "./commands.ts";
 
 /**
@@ -90,7 +90,7 @@ export function listAccesses({ program, args, lead, inputs, outputs, cwd, dir }:
     ...toAccesses("read", inputs),
     ...toAccesses("write", outputs),
   ];
-  const rule = own(rules, program) ?? listOperandAccesses;
+  const rule = getOwn(rules, program) ?? listOperandAccesses;
 
   return [
     ...resolveAccesses(byShell, cwd),

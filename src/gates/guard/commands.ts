@@ -3,7 +3,7 @@
 
 import { basename, isAbsolute } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
-import { own } from "../../core/json.ts";
+import { getOwn } from "../../core/json.ts";
 import { parseShell, type ShellScript, type SimpleCommand, shellKeywords } from "./shell.ts";
 import { applyAssignments, expandVariables, type ShellVariables, updateVariables } from "./variables.ts";
 
@@ -148,7 +148,7 @@ function findProgramIndex(words: readonly string[]): number {
 
   for (let at = 0; at < words.length; at++) {
     const word = words[at] ?? "";
-    const wrapper = own(wrappers, basename(word));
+    const wrapper = getOwn(wrappers, basename(word));
 
     if (wrapper) valued = wrapper;
     else if (/^(npm|pnpm|yarn|bun)$/.test(word) && /^(exec|dlx|x|proviso)$/.test(words[at + 1] ?? "")) {

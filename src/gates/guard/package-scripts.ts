@@ -1,6 +1,6 @@
 // Works out which package.json scripts a call of npm, pnpm, yarn or bun runs.
 
-import { own } from "../../core/json.ts";
+import { getOwn } from "../../core/json.ts";
 import { joinUnresolved, type ShellCommand } from "./commands.ts";
 
 /** What a call of npm, pnpm, yarn or bun runs from package.json. */
@@ -54,7 +54,7 @@ export function parsePackageCall({ program, args, dir: start }: ShellCommand): P
   }
 
   const [verb = "install", ...rest] = program === "yarn" && words[0] === "npm" ? words.slice(1) : words;
-  const lifecycle = own(lifecycles, verb);
+  const lifecycle = getOwn(lifecycles, verb);
   if (lifecycle) {
     const scripts = args.includes("--ignore-scripts") ? [] : lifecycle;
     return { dir, verb, scripts, main: undefined, args: rest };

@@ -1,6 +1,6 @@
 // Tracks the shell variables whose values can be known without running the line.
 
-import { own } from "../../core/json.ts";
+import { getOwn } from "../../core/json.ts";
 
 /** Shell variables. `undefined` means that the variable is set, but its value is unknown. */
 export type ShellVariables = Readonly<Record<string, string | undefined>>;
@@ -25,7 +25,7 @@ export function expandVariables(word: string, variables: ShellVariables): string
   let growth = 0;
 
   return word.replace(reference, (whole, braced?: string, sign?: string, fallback = "", bare?: string) => {
-    const known = own(variables, braced ?? bare ?? "HOME");
+    const known = getOwn(variables, braced ?? bare ?? "HOME");
     const value = known === "" && sign === "-" ? fallback : (known ?? whole);
     growth += value.length;
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { digestOfJson } from "../../core/digest.ts";
+import { computeJsonDigest } from "../../core/digest.ts";
 import { linkEvent } from "../chain.ts";
 import type { Head } from "../row.ts";
 import { auditRun } from "./run.ts";
@@ -11,7 +11,7 @@ const held = (amount: string) => ({ budget: "llm", amount, currency: "USD", toke
 function audit(format: 2 | undefined, budgets: object, reservation: object | undefined): string[] {
   const agents = { it: { use: "codex" } };
   const pinned = { workflow: { name: "w", agents, budgets, steps: [{ id: "a", agent: { prompt: "Go." } }] } };
-  const plan = digestOfJson(pinned);
+  const plan = computeJsonDigest(pinned);
   const receipt = { authorization: 1, writer: "w", reservation };
   const facts = [
     { type: "run_started", plan, pinned, inputs: {}, format },

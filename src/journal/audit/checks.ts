@@ -1,7 +1,7 @@
 // The rules that `audit` applies to each event of a run.
 import { findBudgetRefusal } from "../../budgets/admit.ts";
 import { hasUnknownUsage } from "../../budgets/ledger.ts";
-import { canonicalJson, digestOfJson } from "../../core/digest.ts";
+import { canonicalJson, computeJsonDigest } from "../../core/digest.ts";
 import { findEnclosingGate, listWithAncestors } from "../../workflow/structure.ts";
 import { createDecision, getFirstSeq, subjectsOf } from "../decisions.ts";
 import type { RunEvent } from "../events.ts";
@@ -181,7 +181,7 @@ const decisionIsWhole: Check = (state, event) => {
   const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
   const subjects = subjectsOf(createDecision(event, { base }));
 
-  return digestOfJson(subjects) === event.digest && Object.keys(subjects).length === event.count
+  return computeJsonDigest(subjects) === event.digest && Object.keys(subjects).length === event.count
     ? undefined
     : ["evidence", "does not match its subjects"];
 };

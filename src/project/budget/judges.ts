@@ -4,7 +4,7 @@ import { isJudgeCall, judgeRunPrefix } from "../../budgets/judges.ts";
 import { addCallToTotals, type BudgetCall, emptyTotals, hasUnknownUsage } from "../../budgets/ledger.ts";
 import { type BudgetLimits, computePeriod, type LimitChange } from "../../budgets/limits.ts";
 import { type Charge, completeCharge } from "../../budgets/usage.ts";
-import { digestOfJson } from "../../core/digest.ts";
+import { computeJsonDigest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { filterLiveCalls } from "../../engine/live-calls.ts";
 import { readProject } from "../../engine/project-reader.ts";
@@ -89,7 +89,7 @@ export async function setJudgeBudget(ws: Workspace, id: string, change: LimitCha
     throw new ProvisoError("BUDGET_NOT_FOUND", `The project's workflow has no budget "${id}".`);
 
   const { store } = await ws.site();
-  for (const base of new Set(planned.map((limits) => digestOfJson(limits))))
+  for (const base of new Set(planned.map((limits) => computeJsonDigest(limits))))
     await appendToProject(store, ws.actor, () => ({ type: "budget_set", budget: id, base, change }));
 
   return getJudgeSpending(ws);

@@ -10,7 +10,7 @@ import { checkDecisionRequest, type DecisionRequest } from "../../rules/decision
 import { findConflict, findLastSeen } from "../../rules/decision-conflict.ts";
 import { isRepeatedDecision, isSignedRepeat, isWaitingAtGate } from "../../rules/decision-repeat.ts";
 import { standingOf, standingsOf } from "../../rules/standings.ts";
-import { type Keeping, keepContent } from "../../subjects/kept-content.ts";
+import { type KeptContent, keepContent } from "../../subjects/kept-content.ts";
 import { collectWithDependencies } from "../../workflow/structure.ts";
 import { findObstacles, listGatesForObstacles } from "../queries/review/obstacles.ts";
 import { suggestSigning } from "../runs/advice.ts";
@@ -77,7 +77,7 @@ export async function decide(
   );
   const writer = new Ledger(store, ws.actor, selected);
   const recorded = await recordDecision(ws, writer, ruling, () =>
-    keepContent(bound, resolver.look, store.blobs, { masker, redacted: writer.project.redacted }),
+    keepContent(bound, resolver.snapshot, store.blobs, { masker, redacted: writer.project.redacted }),
   );
 
   const { state, project } = writer;
@@ -108,10 +108,10 @@ async function recordDecision(
   ws: Workspace,
   writer: Ledger,
   ruling: DecisionRequest,
-  keep: () => Promise<Keeping>,
+  keep: () => Promise<KeptContent>,
 ): Promise<boolean> {
   const { gate, key } = ruling;
-  let keptContent: Keeping | undefined;
+  let keptContent: KeptContent | undefined;
 
   for (let signings = 0; signings < maxSigningAttempts; signings += 1) {
     await writer.sync();
@@ -135,7 +135,7 @@ type CommitResult = "recorded" | "repeat" | "overtaken" | ProvisoError;
 async function commitDecision(
   writer: Ledger,
   ruling: DecisionRequest,
-  keptContent: Keeping,
+  keptContent: KeptContent,
   signed: DecisionSignature | undefined,
 ): Promise<CommitResult> {
   const { gate, decision, bound, comment, actor } = ruling;

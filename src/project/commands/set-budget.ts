@@ -1,6 +1,6 @@
 import { judgeRunPrefix } from "../../budgets/judges.ts";
 import type { LimitChange } from "../../budgets/limits.ts";
-import { digestOfJson } from "../../core/digest.ts";
+import { computeJsonDigest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import { Ledger } from "../../engine/ledger.ts";
@@ -46,7 +46,7 @@ export async function setBudget(ws: Workspace, id: string, options: SetBudgetOpt
     writer.stage((append) => void append(fact));
     await writer.commit();
   } else {
-    await appendToProject(store, ws.actor, () => ({ ...fact, base: digestOfJson(planned) }));
+    await appendToProject(store, ws.actor, () => ({ ...fact, base: computeJsonDigest(planned) }));
   }
 
   return getSpending(ws, { run: state.run });

@@ -8,7 +8,7 @@ import { listAttemptsInDoubt } from "../../rules/position.ts";
 import { getWorkflowHistory, type Records } from "../../rules/records.ts";
 import { findTarget, overlaps } from "../../rules/targets.ts";
 import type { Store } from "../../store/store.ts";
-import type { Files } from "../../subjects/files.ts";
+import type { ProjectFiles } from "../../subjects/files.ts";
 import { listItems } from "../../subjects/items.ts";
 import { withWriterState } from "../runs/liveness.ts";
 
@@ -16,7 +16,11 @@ import { withWriterState } from "../runs/liveness.ts";
  * Throws if the new run would reach a target that is in doubt. `records.state` is that run, before its first
  * step.
  */
-export async function assertNoUncertainEffect(store: Store, files: Files, records: Records): Promise<void> {
+export async function assertNoUncertainEffect(
+  store: Store,
+  files: ProjectFiles,
+  records: Records,
+): Promise<void> {
   const { plan } = records.state;
   // The project's journal lists only effects. Another step whose process died shows only in its own run.
   const unfinished = await store.runs({ workflow: plan.name, statuses: ["running", "uncertain"] });
@@ -44,13 +48,17 @@ export async function assertNoUncertainEffect(store: Store, files: Files, record
  * A target that cannot be computed yet is left to the recheck. A step that no longer exists counts as
  * reached, because it may have been renamed.
  */
-async function wouldReach({ state }: Records, files: Files, uncertainTarget: Target): Promise<boolean> {
+async function wouldReach(
+  { state }: Records,
+  files: ProjectFiles,
+  uncertainTarget: Target,
+): Promise<boolean> {
   const step = state.plan.byId.get(uncertainTarget.step);
   if (!step) return true;
   if (step.key?.includes("steps.")) return false;
   if (!step.each) return overlaps(findTarget(state, step), uncertainTarget);
 
-  const listing = await listItems(step, step.each.source, state, files.look());
+  const listing = await listItems(step, step.each.source, state, files.snapshot());
 
   return (
     "items" in listing &&

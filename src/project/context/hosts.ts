@@ -1,6 +1,6 @@
 import type { ContextHost } from "../../context/host.ts";
 import type { Environment } from "../../core/actor.ts";
-import { digestOfJson } from "../../core/digest.ts";
+import { computeJsonDigest } from "../../core/digest.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import { type ConsentGranted, isConsentValid } from "../../journal/provider-consent.ts";
 import type { Store } from "../../store/store.ts";
@@ -34,7 +34,7 @@ export function createContextHosts({ dir, home, env, store }: HostEnvironment): 
   return {
     getHost({ providers, secrets }) {
       const hasSecrets = secrets.length > 0;
-      const key = digestOfJson([providers, hasSecrets]);
+      const key = computeJsonDigest([providers, hasSecrets]);
       const host =
         hosts.get(key) ??
         import("../../context/open-host.ts").then(({ openHost }) =>

@@ -57,7 +57,7 @@ export async function authorizeOperation(
   const revision =
     rev === undefined
       ? undefined
-      : await (await import("../../subjects/snapshot/revision.ts")).atRevision(dir, rev, files);
+      : await (await import("../../subjects/snapshot/revision.ts")).openRevision(dir, rev, files);
   const { permission, standings } = await checkPermission(ws, selected, { operation, revision }).finally(() =>
     revision?.close(),
   );

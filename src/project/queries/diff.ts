@@ -1,4 +1,4 @@
-import { own } from "../../core/json.ts";
+import { getOwn } from "../../core/json.ts";
 import { classifyChange, listChangedKeys } from "../../gates/drift.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
 import { findDecisionInForce, selectCoveredSubjects } from "../../rules/decision-in-force.ts";
@@ -39,8 +39,8 @@ export async function diffGate(
   let room = maxDiffLength;
 
   async function buildPatch(key: string): Promise<Pick<SubjectChange, "patch" | "note">> {
-    const { look } = resolver;
-    const [digest, subject] = [own(before, key), bound.found.get(key)];
+    const { snapshot: look } = resolver;
+    const [digest, subject] = [getOwn(before, key), bound.found.get(key)];
     if (digest === subject?.digest) return { patch: null, note: null };
     if (room <= 0) return { patch: null, note: "not shown: the diff is over 32 MiB" };
 
@@ -70,7 +70,7 @@ export async function diffGate(
       const note = [noteOn(key), shown.note].filter(Boolean).join("; ") || null;
 
       // A decision stored in format 1 has no modes or links, so their absence is not a change.
-      if (!note && own(before, key) === own(bound.subjects, key)) continue;
+      if (!note && getOwn(before, key) === getOwn(bound.subjects, key)) continue;
 
       room -= shown.patch?.length ?? 0;
       changes.push({

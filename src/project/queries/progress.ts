@@ -1,4 +1,4 @@
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import { computeRoundCost } from "../../engine/finish-step.ts";
 import type { Progress } from "../../engine/progress.ts";
 import type { EventOf, RunEvent } from "../../journal/events.ts";
@@ -44,7 +44,7 @@ export class ProgressProjector {
       return this.#projectEvent(this.#state, event);
     }
 
-    const hash = digestOf(body);
+    const hash = computeDigest(body);
     this.#state = foldRun(this.#run, { head: { count: 1, hash }, rows: [{ seq: 1, hash, body }] });
 
     return this.opening().map((progress) => ({ ...progress, resumed: false }));

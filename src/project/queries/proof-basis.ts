@@ -4,11 +4,11 @@
 import { resolve } from "node:path";
 import type { Subjects } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { own } from "../../core/json.ts";
+import { getOwn } from "../../core/json.ts";
 import { relativePath } from "../../core/paths.ts";
 import { listed } from "../../core/words.ts";
 import { listChangedKeys } from "../../gates/drift.ts";
-import { Bound } from "../../gates/subject-set.ts";
+import { SubjectSet } from "../../gates/subject-set.ts";
 import { findObjection, subjectsOf } from "../../journal/decisions.ts";
 import { foldRun } from "../../journal/fold.ts";
 import type { RunState } from "../../journal/state.ts";
@@ -19,8 +19,8 @@ import { describeDrift, describeMissing, sentenceOf } from "../../rules/explain.
 import { explainRefusal } from "../../rules/explain-refusal.ts";
 import { judgePermission, listGatesToJudge } from "../../rules/permission.ts";
 import { standingsOf } from "../../rules/standings.ts";
-import type { Look } from "../../subjects/files.ts";
-import { keyOfPath, pathOfKey } from "../../subjects/keys.ts";
+import type { FileSnapshot } from "../../subjects/files.ts";
+import { keyToPath, pathToKey } from "../../subjects/keys.ts";
 import { resolveRoot } from "../../subjects/snapshot/disk.ts";
 import { restrictToPortable } from "../../subjects/snapshot/portable.ts";
 import { createUncachedSnapshot } from "../../subjects/snapshot/working-tree.ts";
@@ -103,7 +103,7 @@ function assertApproved(state: RunState, { anchor: { id } }: ProofBasis): void {
 async function assertFilesAsSigned(
   { stored, state, dir }: ProofRequest,
   { gates }: ProofBasis,
-  snapshot: Look,
+  snapshot: FileSnapshot,
 ): Promise<void> {
   for (const step of gates.filter(({ gate }) => gate.approvers)) {
     const signed = getDecidedSubjects(state, step);
@@ -132,10 +132,10 @@ function describeUnboundLinks(dir: string, subjects: Subjects): string {
   const root = resolveRoot(dir);
 
   const unbound = Object.keys(subjects).filter((key) => {
-    const path = pathOfKey(key);
-    const real = path === undefined ? key : keyOfPath(relativePath(root, resolveRoot(resolve(root, path))));
+    const path = keyToPath(key);
+    const real = path === undefined ? key : pathToKey(relativePath(root, resolveRoot(resolve(root, path))));
 
-    return own(subjects, real) === undefined;
+    return getOwn(subjects, real) === undefined;
   });
   if (unbound.length === 0) return "";
 
@@ -145,7 +145,7 @@ function describeUnboundLinks(dir: string, subjects: Subjects): string {
 async function assertSubjectsSigned(
   journal: Told,
   { grantor, anchor, approved }: ProofBasis,
-  snapshot: Look,
+  snapshot: FileSnapshot,
 ): Promise<void> {
   if (grantor === anchor) return;
 
@@ -159,7 +159,7 @@ async function assertSubjectsSigned(
   const unsigned = [
     ...covered.missing.map(({ key }) => key),
     ...[covered.subjects, Object.fromEntries(recorded)].flatMap((bound) =>
-      listChangedKeys(approved, bound).filter((key) => own(bound, key) !== undefined),
+      listChangedKeys(approved, bound).filter((key) => getOwn(bound, key) !== undefined),
     ),
   ];
   if (unsigned.length > 0) {
@@ -177,7 +177,7 @@ async function assertSubjectsSigned(
 async function assertPermitted(
   { state, operation, now }: ProofRequest,
   { grantor }: ProofBasis,
-  snapshot: Look,
+  snapshot: FileSnapshot,
 ): Promise<void> {
   const resolver = offlineSurvey(state, snapshot);
   const signed = collectWithDependencies(state.plan, [grantor]);
@@ -187,7 +187,7 @@ async function assertPermitted(
     const recorded = getDecidedSubjects(state, step);
     const bound = signed.has(step)
       ? await resolver(step, recorded)
-      : new Bound(new Map(Object.entries(recorded).map(([key, digest]) => [key, { digest }])));
+      : new SubjectSet(new Map(Object.entries(recorded).map(([key, digest]) => [key, { digest }])));
 
     gateSubjects.push({ step, bound });
   }

@@ -1,6 +1,6 @@
 // Works out which commands to suggest to the user. These are pure rules, and advice never permits anything.
 
-import { holds } from "../../gates/evaluate.ts";
+import { isGatePassing } from "../../gates/evaluate.ts";
 import { asObjection, getFirstSeq } from "../../journal/decisions.ts";
 import type { Answer, EffectRefusal } from "../../journal/events.ts";
 import { hasActionSucceeded } from "../../journal/outcome.ts";
@@ -163,7 +163,7 @@ function suggestDecision(state: RunState, standing: Standing): readonly NextStep
     return [];
 
   const grants = step.gate.grants.length > 0 || step.gate.binds.some(({ kind }) => kind === "budget");
-  if (holds(ownState) && !spent && (ownState === "satisfied" || !grants)) return [];
+  if (isGatePassing(ownState) && !spent && (ownState === "satisfied" || !grants)) return [];
   // Only a resume asks the providers again for frames that are no longer valid.
   if (bound.missing.some(({ key }) => key.startsWith("context:")))
     return [{ command: "why", step: step.id }, { command: "resume" }];

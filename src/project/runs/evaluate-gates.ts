@@ -6,8 +6,8 @@ import { authorizationOf } from "../../journal/project.ts";
 import type { Records } from "../../rules/records.ts";
 import { type Standing, type Standings, standingsOf } from "../../rules/standings.ts";
 import type { FrameVerifier } from "../../subjects/context.ts";
-import type { Files, Look } from "../../subjects/files.ts";
-import { Survey } from "../../subjects/resolver.ts";
+import type { FileSnapshot, ProjectFiles } from "../../subjects/files.ts";
+import { SubjectResolver } from "../../subjects/resolver.ts";
 import type { GateStep } from "../../workflow/plan.ts";
 import { collectWithDependencies } from "../../workflow/structure.ts";
 import type { ShownState } from "../views.ts";
@@ -16,7 +16,7 @@ import { getRunWorkspace, isOutOfReach } from "./runner.ts";
 
 const unknowable = "is not knowable from here";
 
-const unreadableFiles: Look = {
+const unreadableFiles: FileSnapshot = {
   expand: async (entries) => ({
     files: new Map(),
     missing: entries.flatMap(({ kind, text }) =>
@@ -40,10 +40,10 @@ export function forDisplay(ws: Workspace): Workspace {
 }
 
 /** Reads a run's subjects as they are now. It does not start the providers of a revoked plan. */
-export function createSubjectResolver(ws: Workspace, run: Records, revision?: Files): Survey {
+export function createSubjectResolver(ws: Workspace, run: Records, revision?: ProjectFiles): SubjectResolver {
   const { state, project } = run;
   if (ws.isForDisplay && isOutOfReach(ws, run))
-    return new Survey(state, unreadableFiles, project, markFramesUnknown);
+    return new SubjectResolver(state, unreadableFiles, project, markFramesUnknown);
 
   const { files, context } = getRunWorkspace(ws, run);
   const vouch: FrameVerifier = async (frames) =>
@@ -51,7 +51,7 @@ export function createSubjectResolver(ws: Workspace, run: Records, revision?: Fi
       ? frames.map(() => ({ valid: false, reason: "VerifyFailed", detail: "the plan was revoked" }))
       : (await context(state.plan)).verify(frames);
 
-  return new Survey(state, (revision ?? files).look(), project, vouch);
+  return new SubjectResolver(state, (revision ?? files).snapshot(), project, vouch);
 }
 
 /** Evaluates the gates and all that they depend on, against the working tree or the given `revision`. */
@@ -59,7 +59,7 @@ export async function evaluateRunGates(
   ws: Workspace,
   run: Records,
   gates: readonly GateStep[],
-  revision?: Files,
+  revision?: ProjectFiles,
 ): Promise<Standings> {
   const gateSubjects = await sight(
     createSubjectResolver(ws, run, revision),

@@ -4,7 +4,7 @@ import { judgePermission, listGatesToJudge, type Permission } from "../../rules/
 import { getWorkflowHistory } from "../../rules/records.ts";
 import type { Standings } from "../../rules/standings.ts";
 import { findTarget } from "../../rules/targets.ts";
-import type { Files } from "../../subjects/files.ts";
+import type { ProjectFiles } from "../../subjects/files.ts";
 import type { Step } from "../../workflow/plan.ts";
 import type { Workspace } from "../workspace.ts";
 import { evaluateRunGates } from "./evaluate-gates.ts";
@@ -17,7 +17,7 @@ export interface PermissionQuery {
   /** Evaluations that the caller already has. They must cover all of `listGatesToJudge`. */
   readonly standings?: Standings;
   /** A commit's files, in place of the working tree. */
-  readonly revision?: Files;
+  readonly revision?: ProjectFiles;
 }
 
 export async function checkPermission(

@@ -4,7 +4,7 @@ import { readProject } from "../../engine/project-reader.ts";
 import { getRunWorktree, type Records } from "../../rules/records.ts";
 import { findWorktreeFolder, findWorktreeId, formatWorktreeId } from "../../store/project-home.ts";
 import type { RunFilter, Store } from "../../store/store.ts";
-import type { Files } from "../../subjects/files.ts";
+import type { ProjectFiles } from "../../subjects/files.ts";
 import { usesWorkingDirectory } from "../../workflow/working-directory.ts";
 import type { WorktreeView } from "../views.ts";
 import { switchFolder, type Workspace } from "../workspace.ts";
@@ -95,7 +95,7 @@ function assertOwnRunner(ws: Workspace, run: Records): void {
   );
 }
 
-export function getRunFiles(ws: Workspace, run: Records): Files {
+export function getRunFiles(ws: Workspace, run: Records): ProjectFiles {
   return getRunWorkspace(ws, run).files;
 }
 

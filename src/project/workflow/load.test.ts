@@ -85,7 +85,7 @@ describe("init", () => {
     if (git) execFileSync("git", ["init", "--quiet"], { cwd: dir });
 
     const { binds } = (await planIn(dir)).gates[0].gate;
-    const { files, missing } = await openWorkingTree(dir).look().expand(binds);
+    const { files, missing } = await openWorkingTree(dir).snapshot().expand(binds);
 
     expect(binds[0].kind).toBe(git ? "git" : "path");
     expect([[...files.keys()].sort(), missing]).toEqual([["package.json", "proviso.yaml"], []]);

@@ -3,7 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
-import { type Digest, digestOf } from "../../core/digest.ts";
+import { computeDigest, type Digest } from "../../core/digest.ts";
 import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
 import { limits } from "../../workflow/limits.ts";
 import type { ParsedWorkflow } from "../../workflow/parse.ts";
@@ -57,7 +57,7 @@ async function readWorkflowFile(path: string): Promise<ParsedWorkflow & { readon
   const bytes = await readWorkflowBytes(path);
   const { parseWorkflow } = await import("../../workflow/parse.ts");
 
-  return { ...parseWorkflow(decodeWorkflow(bytes, path), path), digest: digestOf(bytes) };
+  return { ...parseWorkflow(decodeWorkflow(bytes, path), path), digest: computeDigest(bytes) };
 }
 
 async function readWorkflowBytes(path: string): Promise<Uint8Array> {

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { relative, resolve } from "node:path";
 import { messageOf, ProvisoError } from "../../core/error.ts";
-import { isObject, type Json, own, parseJson } from "../../core/json.ts";
+import { getOwn, isObject, type Json, parseJson } from "../../core/json.ts";
 import { loadCard } from "../../verifiers/card/load.ts";
 import { listAgentCalls } from "../../verifiers/card/reads.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
@@ -69,7 +69,7 @@ function buildPinnedCard(
   const values = [...verifier.slots].flatMap(([name, slot]) => {
     if (slot.type === "group") return [[name, false] as const];
     return slot.type === "json"
-      ? [[name, isObject(slot.schema) && own(slot.schema, "type") === "string"] as const]
+      ? [[name, isObject(slot.schema) && getOwn(slot.schema, "type") === "string"] as const]
       : [];
   });
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import type { PlanSourceFile } from "../../journal/events.ts";
 import { listSteps } from "../../workflow/document.ts";
 import { checkGuardPatterns } from "../../workflow/guard-patterns.ts";
@@ -49,5 +49,5 @@ export function hashSourceFiles(
   ]);
   if (paths.size === 0) return undefined;
 
-  return Array.from(paths, (path) => ({ path, digest: digestOf(readFileSync(resolve(dir, path))) }));
+  return Array.from(paths, (path) => ({ path, digest: computeDigest(readFileSync(resolve(dir, path))) }));
 }

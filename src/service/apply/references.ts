@@ -1,6 +1,6 @@
 // The places where a card can refer to another card or to a file.
 
-import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../../core/json.ts";
 
 /** What a path in a card refers to. */
 export type ReferenceRole = "card" | "text" | "bytes" | "baseline";
@@ -46,7 +46,7 @@ const placesByKind: Readonly<Record<string, Places>> = {
 export async function rewriteReferences(card: JsonObject, rewrite: Rewrite): Promise<JsonObject> {
   let result: Json = card;
 
-  for (const [place, role] of Object.entries(own(placesByKind, String(card.kind)) ?? {})) {
+  for (const [place, role] of Object.entries(getOwn(placesByKind, String(card.kind)) ?? {})) {
     result = await replaceAt(result, ["spec", ...place.split(".")], (target) => rewrite(role, target));
   }
 
@@ -67,7 +67,7 @@ async function replaceAt(
     return items;
   }
 
-  const member = isObject(value) ? own(value as JsonObject, key) : undefined;
+  const member = isObject(value) ? getOwn(value as JsonObject, key) : undefined;
   return member === undefined
     ? value
     : { ...(value as JsonObject), [key]: await replaceAt(member, rest, replace) };

@@ -1,6 +1,6 @@
 // Resolves the bindings that a Service or an Agent declares into the definitions that are stored.
 
-import { digestOfJson } from "../../core/digest.ts";
+import { computeJsonDigest } from "../../core/digest.ts";
 import { parseDuration } from "../../core/duration.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { findCardByRef, type StoredCard } from "../../store/service/cards.ts";
@@ -70,7 +70,7 @@ async function resolve(
 
   const operators: BoundOperator[] = [];
   for (const { ref, spec } of binding.operators)
-    operators.push({ id: ref ? { uid: await resolveUid(ref) } : { digest: digestOfJson(spec) }, spec });
+    operators.push({ id: ref ? { uid: await resolveUid(ref) } : { digest: computeJsonDigest(spec) }, spec });
 
   return {
     binding,

@@ -1,7 +1,7 @@
 // Accepts samples for scheduled drift checks.
 
 import { ProvisoError } from "../../core/error.ts";
-import { type Json, own } from "../../core/json.ts";
+import { getOwn, type Json } from "../../core/json.ts";
 import { listed } from "../../core/words.ts";
 import { type BindingRow, listSchedules, setWindow } from "../../store/service/bindings.ts";
 import { insertSamples } from "../../store/service/samples.ts";
@@ -64,7 +64,7 @@ function findReadingSchedules(
       `No active schedule judges the card ${cardUid}. Bind a drift Verifier to it first.`,
     );
 
-  const readers = schedules.filter((row) => own(parseDefinition(row).samples, slot));
+  const readers = schedules.filter((row) => getOwn(parseDefinition(row).samples, slot));
   if (readers.length === 0) {
     const slots = new Set(schedules.flatMap((row) => Object.keys(parseDefinition(row).samples)));
     throw invalid(

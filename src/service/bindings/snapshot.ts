@@ -1,7 +1,7 @@
 // Builds the inputs of a group's execution from its members.
 
 import { compareNumbers, isNumber } from "../../core/exact-number.ts";
-import { isObject, type Json, own } from "../../core/json.ts";
+import { getOwn, isObject, type Json } from "../../core/json.ts";
 import { parseGroupReference } from "../../verifiers/card/binding.ts";
 import type { Declaration } from "../../verifiers/result.ts";
 import type { GroupSnapshot } from "../executions/work.ts";
@@ -37,7 +37,7 @@ export function buildGroupInputs(
     const value = found.map((member) =>
       "slot" in read
         ? readInput(member, read.slot)
-        : (own(member.outcomes, read.requirement) ?? "inconclusive"),
+        : (getOwn(member.outcomes, read.requirement) ?? "inconclusive"),
     );
 
     inputs[slot] = { kind: "json", value };
@@ -49,7 +49,7 @@ export function buildGroupInputs(
 
 /** The value of the path `inputs.SLOT`. */
 function readInput({ inputs }: EndedMember, slot: string): Json {
-  const declaration = own(inputs, slot);
+  const declaration = getOwn(inputs, slot);
   if (!declaration) return null;
 
   return declaration.kind === "json" ? declaration.value : (declaration as Json);
@@ -60,7 +60,7 @@ function readSortKey(member: EndedMember, orderBy: string | undefined): unknown 
   if (slot === undefined) return undefined;
 
   return fields.reduce<unknown>(
-    (value, field) => (isObject(value) ? own(value, field) : undefined),
+    (value, field) => (isObject(value) ? getOwn(value, field) : undefined),
     readInput(member, slot),
   );
 }

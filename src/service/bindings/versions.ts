@@ -1,7 +1,7 @@
 // How the bindings of one version of an owner carry over to the next.
 
 import parseVersion from "semver/functions/parse.js";
-import { digestOfJson } from "../../core/digest.ts";
+import { computeJsonDigest } from "../../core/digest.ts";
 import type { DeclaredBinding } from "../../verifiers/card/binding.ts";
 
 /**
@@ -15,7 +15,7 @@ export function computeLines(owner: string, bindings: readonly DeclaredBinding[]
     const job = [owner, occurrence, verifier.space, verifier.name, trigger?.kind].join(" ");
     counts.set(job, (counts.get(job) ?? 0) + 1);
 
-    return digestOfJson([job, counts.get(job)]);
+    return computeJsonDigest([job, counts.get(job)]);
   });
 }
 

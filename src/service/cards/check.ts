@@ -2,7 +2,7 @@
 
 import { isUtf8 } from "node:buffer";
 import type { JsonObject } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { bundleCard, type CardResolver } from "../../verifiers/card/bundle.ts";
 import { copyCardObject } from "../../verifiers/card/source.ts";
 import { parseStoredPath } from "../../verifiers/card/stored-file.ts";
@@ -58,7 +58,7 @@ class TenantResolver implements CardResolver {
     return card && { value: copyCardObject(withUid(card)) };
   };
 
-  async textAt(path: string): Promise<Got<string>> {
+  async textAt(path: string): Promise<Fallible<string>> {
     const held = parseStoredPath(path);
     if (!held) {
       return {

@@ -2,7 +2,7 @@
 
 import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { withDigits } from "../../core/exact-number.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
@@ -53,7 +53,7 @@ export function parseIdentity(card: Json, subject = "The card"): CardIdentity {
   const { uid, ...written } = data.metadata;
   const metadata = { ...written, space: written.space ?? "default" };
   const { name, version, space } = metadata;
-  const digest = digestOf(
+  const digest = computeDigest(
     withDigits(() => stringify({ ...(card as JsonObject), $schema: undefined, metadata })),
   );
 

@@ -2,7 +2,7 @@
 
 import { hash } from "node:crypto";
 import type { Json, JsonObject } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import { findFormatByFilename } from "../../documents/formats.ts";
 import type { Media } from "../../documents/media.ts";
@@ -46,7 +46,10 @@ export async function openEvidence(
 }
 
 /** The bytes of an uploaded file, if they still match its digest. */
-export async function readVerifiedBytes(sha256: string, tenantData: TenantData): Promise<Got<Uint8Array>> {
+export async function readVerifiedBytes(
+  sha256: string,
+  tenantData: TenantData,
+): Promise<Fallible<Uint8Array>> {
   if ((await tenantData.sizeOf(sha256)) === undefined)
     return { fault: `the file ${sha256} was never uploaded` };
 
@@ -56,7 +59,7 @@ export async function readVerifiedBytes(sha256: string, tenantData: TenantData):
     : { fault: `the stored file ${sha256} is damaged` };
 }
 
-async function loadTrace(id: string, tenantData: TenantData): Promise<Got<JsonObject>> {
+async function loadTrace(id: string, tenantData: TenantData): Promise<Fallible<JsonObject>> {
   const batches = await tenantData.spans(id);
   if ("fault" in batches) return batches;
 
@@ -66,7 +69,7 @@ async function loadTrace(id: string, tenantData: TenantData): Promise<Got<JsonOb
   );
 }
 
-async function loadMedia(file: Of<"file">, tenantData: TenantData): Promise<Got<Media>> {
+async function loadMedia(file: Of<"file">, tenantData: TenantData): Promise<Fallible<Media>> {
   const { sha256, size_bytes, format, filename } = file;
   const bytes = await readVerifiedBytes(sha256, tenantData);
   if ("fault" in bytes) return bytes;
@@ -83,7 +86,7 @@ async function resolveArtifactFile(
   declared: Of<"artifact">,
   slot: MediaSlot,
   tenantData: TenantData,
-): Promise<Got<Of<"file">>> {
+): Promise<Fallible<Of<"file">>> {
   const held = await findArtifactFile(declared, tenantData);
   if ("fault" in held) return held;
 
@@ -101,7 +104,7 @@ async function resolveArtifactFile(
 async function findArtifactFile(
   { artifact, path }: Of<"artifact">,
   tenantData: TenantData,
-): Promise<Got<StoredFile>> {
+): Promise<Fallible<StoredFile>> {
   const card = await tenantData.card(artifact);
   if (!card) return { fault: `the card ${artifact.name} ${artifact.version} is not registered` };
   if (card.kind !== "Artifact")

@@ -1,6 +1,6 @@
 // A tenant's view of the server: its own cards, files and traces.
 
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { findCardByRef, type StoredCard } from "../../store/service/cards.ts";
 import type { EvidenceFiles } from "../../store/service/evidence.ts";
 import { openTenantEvidence } from "../../store/service/evidence-blobs.ts";
@@ -18,7 +18,7 @@ export interface TenantData {
   sizeOf(sha256: string): Promise<number | undefined>;
   read(sha256: string): Promise<Uint8Array>;
   /** JSON lists of spans. */
-  spans(traceId: string): Promise<Got<readonly string[]>>;
+  spans(traceId: string): Promise<Fallible<readonly string[]>>;
 }
 
 export function resolveHome({ ws }: Registry): string {

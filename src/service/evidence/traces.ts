@@ -1,6 +1,6 @@
 // Receives OpenTelemetry traces.
 
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { groupBy } from "../../core/grouped.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
@@ -54,6 +54,6 @@ function groupByTrace(spans: readonly JsonObject[]): SpanBatch[] {
   return Array.from(byTrace, ([traceId, trace]) => {
     const text = JSON.stringify(trace);
 
-    return { traceId, digest: digestOf(text), spans: text };
+    return { traceId, digest: computeDigest(text), spans: text };
   });
 }

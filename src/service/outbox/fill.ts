@@ -1,11 +1,11 @@
 // Fills `{{name}}` placeholders in an operator's templates, escaping each value for where it goes.
 
-import { isContainer, type Json, own } from "../../core/json.ts";
+import { getOwn, isContainer, type Json } from "../../core/json.ts";
 import { factPlaceholder, type OperatorFacts } from "../../verifiers/card/binding.ts";
 
 /** One pass, so a fact that looks like a placeholder stays as it is. */
 export function fill(text: string, facts: OperatorFacts, quote = (fact: string): string => fact): string {
-  return text.replace(factPlaceholder, (whole, name: string) => quote(own(facts, name) ?? whole));
+  return text.replace(factPlaceholder, (whole, name: string) => quote(getOwn(facts, name) ?? whole));
 }
 
 export function fillUrl(url: string, facts: OperatorFacts): string {

@@ -1,6 +1,6 @@
 // Pure rules: whether a server should resume a run, and when one wait differs from the last.
 
-import { digestOfJson } from "../../core/digest.ts";
+import { computeJsonDigest } from "../../core/digest.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { computeRunPosition } from "../../rules/position.ts";
@@ -74,7 +74,7 @@ export function computeWaitKey(state: RunState): string | undefined {
   const { status, waiting } = computeRunPosition(state, true);
   const refusal = state.stop?.refusal;
   if (status === "uncertain" && refusal?.kind === "in_doubt")
-    return `run:${state.run}:${digestOfJson([state.attempts.length, refusal.run, refusal.step])}`;
+    return `run:${state.run}:${computeJsonDigest([state.attempts.length, refusal.run, refusal.step])}`;
   if (waiting.length === 0) return undefined;
 
   const marks = waiting.map(({ step, for: what }) => [
@@ -84,5 +84,5 @@ export function computeWaitKey(state: RunState): string | undefined {
     state.decisions.get(step)?.event.seq ?? 0,
   ]);
 
-  return `run:${state.run}:${digestOfJson([state.attempts.length, marks])}`;
+  return `run:${state.run}:${computeJsonDigest([state.attempts.length, marks])}`;
 }

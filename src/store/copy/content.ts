@@ -1,7 +1,7 @@
 // Copies blobs and evidence for `store copy`.
 
 import { readFile } from "node:fs/promises";
-import { createDigester, type Digest, digestOf } from "../../core/digest.ts";
+import { computeDigest, createDigester, type Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { withStoreErrors } from "../failure.ts";
 import { permanentPrefix, readBlobBytes } from "../reserved-blobs.ts";
@@ -66,7 +66,7 @@ function isEvidence({ digest }: Pick<Blob, "digest">): boolean {
 
 function verifyEvidence(name: string, bytes: Uint8Array | undefined, place: string): Blob {
   const sha256 = name.slice(-64);
-  if (bytes && digestOf(bytes).endsWith(sha256)) return { digest: name, size: bytes.length, bytes };
+  if (bytes && computeDigest(bytes).endsWith(sha256)) return { digest: name, size: bytes.length, bytes };
 
   throw new ProvisoError(
     "STORE_CORRUPT",

@@ -1,6 +1,6 @@
 // Ties a store to one bucket, and to a folder of its own in it.
 
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import { resolveRunnerName } from "../postgres/runner-name.ts";
 import { type BucketRecord, bucketRecordName, readRecord, wrongBucketError } from "../reserved-blobs.ts";
 import type { Store } from "../store.ts";
@@ -23,7 +23,7 @@ export async function computeFolder({ shared }: Store, home: string): Promise<st
     ? JSON.stringify((await shared.database.retry(() => shared.database.query(identity))).rows)
     : resolveRunnerName(home, {});
 
-  return `${digestOf(name).slice(-24)}/`;
+  return `${computeDigest(name).slice(-24)}/`;
 }
 
 /** Whether the store is bound to this bucket. It is refused if the store is bound to another. */

@@ -10,7 +10,7 @@ import { startRelay } from "../../../scripts/services/relay.ts";
 import { noPostgres, usePostgres } from "../../../test/support/postgres.ts";
 import { noS3, useS3 } from "../../../test/support/s3.ts";
 import { appendOf, blobOf, digestOfPieces, storeContract } from "../../../test/support/store-contract.ts";
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import { toFileName } from "../files.ts";
 import { openStore } from "../open.ts";
 import { openTenantEvidence } from "../service/evidence-blobs.ts";
@@ -142,9 +142,9 @@ describe.skipIf(noS3)("with a bucket", () => {
     await put(store, await spool.seal());
 
     const pieces = [];
-    for await (const piece of await store.blobs.read(digestOf(bytes))) pieces.push(piece);
+    for await (const piece of await store.blobs.read(computeDigest(bytes))) pieces.push(piece);
     expect(pieces.map(({ length }) => length / 2 ** 20)).toEqual([8, 1]);
-    expect(digestOf(Buffer.concat(pieces))).toBe(digestOf(bytes));
+    expect(computeDigest(Buffer.concat(pieces))).toBe(computeDigest(bytes));
   });
 
   test("a sweep takes its own leftovers, and nothing of another project, a copy or a stranger", async () => {
@@ -235,7 +235,7 @@ describe.skipIf(noS3)("with a bucket", () => {
     const [mine, theirs] = [openTenantEvidence(store, root, "a"), openTenantEvidence(store, root, "b")];
 
     async function planFor(text) {
-      const sha256 = digestOf(text).slice(7);
+      const sha256 = computeDigest(text).slice(7);
       const plan = await store.bucket.presign(toFileName("a"), sha256, text.length, 60);
       const key = new URL(plan.url).pathname.split("/").slice(3).join("/");
 
@@ -281,7 +281,7 @@ test.skipIf(noPostgres)(
     await sweep(there);
 
     expect(await openTenantEvidence(there, place(), "a").sizeOf(digest.slice(7))).toBe(300_000);
-    expect(digestOf(await openTenantEvidence(there, place(), "a").read(digest.slice(7)))).toBe(digest);
+    expect(computeDigest(await openTenantEvidence(there, place(), "a").read(digest.slice(7)))).toBe(digest);
     expect(await openTenantEvidence(there, place(), "b").sizeOf(digest.slice(7))).toBeUndefined();
   },
 );

@@ -1,7 +1,7 @@
 // The name and payload of every kind of job. The handlers are in `service`.
 
 import { randomUUID } from "node:crypto";
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import type { Job } from "../jobs.ts";
 import type { Lease } from "../store.ts";
 import type { RunJob } from "./runs.ts";
@@ -96,7 +96,7 @@ export function forwardedRequestTask(runner: string): string {
 
 /** A runner's name may be too long for a task's name. */
 function shortenRunner(runner: string): string {
-  return digestOf(runner).slice(-32);
+  return computeDigest(runner).slice(-32);
 }
 
 /** Fails the write with `STORE_LEASE_LOST` unless the lease holds. The embedded store has no leases. */

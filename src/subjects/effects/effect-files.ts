@@ -1,16 +1,16 @@
 // Turns the paths that a gate's effects name into subjects. It reads files only through a snapshot.
 
 import { dirname, join } from "node:path";
-import type { Bound, Subject } from "../../gates/subject-set.ts";
+import type { Subject, SubjectSet } from "../../gates/subject-set.ts";
 import type { RunState } from "../../journal/state.ts";
 import { parseBind } from "../../workflow/document.ts";
 import type { Bind, GateStep, Step } from "../../workflow/plan.ts";
 import { MissingValueError, type TemplateScope } from "../../workflow/template.ts";
 import { expandBinds, renderBinds } from "../entries.ts";
-import type { Look } from "../files.ts";
+import type { FileSnapshot } from "../files.ts";
 import { compileExclusion } from "../glob/exclusion.ts";
 import { parseGlob } from "../glob/glob.ts";
-import { pathOfKey } from "../keys.ts";
+import { keyToPath } from "../keys.ts";
 import type { PathRead } from "./read-paths.ts";
 import { renderProbe, renderScript, type StepScript } from "./step-commands.ts";
 import { type ScriptTrace, traceScripts } from "./trace-scripts.ts";
@@ -24,10 +24,10 @@ export interface StepInvocation {
 export interface EffectFileContext {
   readonly gate: GateStep;
   readonly state: RunState;
-  readonly look: Look;
+  readonly look: FileSnapshot;
   readonly root: string;
   /** What the gate binds by its own entries. */
-  readonly declared: Bound;
+  readonly declared: SubjectSet;
 }
 
 const dependencyFolders = "**/{node_modules,.venv,.terraform}";
@@ -67,7 +67,7 @@ export async function bindEffectFiles(
     const isChanged = compilePathMatcher(root, paths.changed);
 
     for (const [key, subject] of subjects) {
-      const path = pathOfKey(key.replace(/^(mode|link):/, ""));
+      const path = keyToPath(key.replace(/^(mode|link):/, ""));
       if (path === undefined) {
         found.set(key, subject);
         continue;
@@ -129,7 +129,7 @@ function isDeclared({ path }: PathRead, { root, declared }: EffectFileContext): 
   if (path === "." || declared.found.has(path)) return true;
 
   const matches = compilePathMatcher(root, [path]);
-  for (const key of declared.found.keys()) if (matches(pathOfKey(key) ?? "..")) return true;
+  for (const key of declared.found.keys()) if (matches(keyToPath(key) ?? "..")) return true;
 
   return false;
 }

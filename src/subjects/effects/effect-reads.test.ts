@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { createProjectState } from "../../journal/project.ts";
 import { compile } from "../../workflow/compile.ts";
-import { Survey } from "../resolver.ts";
+import { SubjectResolver } from "../resolver.ts";
 import { openWorkingTree } from "../snapshot/working-tree.ts";
 
 const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "reads-")));
@@ -79,9 +79,12 @@ async function survey(effect, review = {}) {
     steps: new Map(steps.map(({ id }) => [id, { feedback: "" }])),
     decisions: new Map(),
   };
-  const bound = await new Survey(state, openWorkingTree(dir).look(), createProjectState(), undefined).gate(
-    plan.gates[0],
-  );
+  const bound = await new SubjectResolver(
+    state,
+    openWorkingTree(dir).snapshot(),
+    createProjectState(),
+    undefined,
+  ).gate(plan.gates[0]);
 
   expect(bound.missing).toEqual([]);
   return bound;

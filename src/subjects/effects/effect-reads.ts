@@ -1,6 +1,6 @@
 // The subjects that a granting gate binds implicitly: the values and files that its effects read.
 
-import { Bound, type Subject } from "../../gates/subject-set.ts";
+import { type Subject, SubjectSet } from "../../gates/subject-set.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
 import { findOutput } from "../../journal/outputs.ts";
 import { createScope } from "../../journal/scope.ts";
@@ -11,28 +11,28 @@ import { getStep, listWithAncestors, listWithDescendants } from "../../workflow/
 import { listTemplatePaths, type TemplateScope } from "../../workflow/template.ts";
 import { parsePath } from "../../workflow/value-path.ts";
 import { expandBinds } from "../entries.ts";
-import type { Look } from "../files.ts";
+import type { FileSnapshot } from "../files.ts";
 import { escapeGlob } from "../glob/escape.ts";
 import type { EachItem, EachListing } from "../items.ts";
-import { pathOfKey } from "../keys.ts";
+import { keyToPath } from "../keys.ts";
 import { bindEffectFiles, type StepInvocation } from "./effect-files.ts";
 
 /** What this file needs from the subject resolver. */
 export interface EffectReadContext {
   readonly state: RunState;
-  readonly look: Look;
+  readonly look: FileSnapshot;
   items(step: Step): Promise<EachListing> | undefined;
   /** The subjects of a step's `each` list and `verify` inputs. */
-  bindItems(step: Step): Promise<Bound[]>;
+  bindItems(step: Step): Promise<SubjectSet[]>;
 }
 
 /** `declared` with what the effects read. Whatever is absent or unreadable is left out, so the gate can be decided. */
 export async function addEffectReads(
   gate: GateStep,
   effects: readonly Step[],
-  declared: Bound,
+  declared: SubjectSet,
   context: EffectReadContext,
-): Promise<Bound> {
+): Promise<SubjectSet> {
   const { state, look } = context;
   const hidden = listHiddenOutputs(gate, effects, state);
   // The output of a `retrieve` step is made of its frames, so a gate that binds those covers it.
@@ -50,7 +50,7 @@ export async function addEffectReads(
       invocations.push({ step, scope: buildKnownScope(state, step, item, hidden) });
   }
 
-  const listed = Bound.union(parts).found;
+  const listed = SubjectSet.union(parts).found;
   const { root } = look;
   if (root === undefined) return withImplied(await withUnseenFiles(gate, declared, context), listed);
 
@@ -65,12 +65,12 @@ export async function addEffectReads(
   );
 }
 
-function withImplied(declared: Bound, found: ReadonlyMap<string, Subject>): Bound {
+function withImplied(declared: SubjectSet, found: ReadonlyMap<string, Subject>): SubjectSet {
   const added = new Map<string, Subject>();
   for (const [key, subject] of found)
     if (!declared.found.has(key)) added.set(key, { ...subject, implied: true });
 
-  return added.size === 0 ? declared : Bound.union([declared, new Bound(added)]);
+  return added.size === 0 ? declared : SubjectSet.union([declared, new SubjectSet(added)]);
 }
 
 /**
@@ -79,16 +79,16 @@ function withImplied(declared: Bound, found: ReadonlyMap<string, Subject>): Boun
  */
 async function withUnseenFiles(
   gate: GateStep,
-  declared: Bound,
+  declared: SubjectSet,
   { state, look }: EffectReadContext,
-): Promise<Bound> {
+): Promise<SubjectSet> {
   const decision = state.decisions.get(gate.id);
   if (!decision || declared.missing.length > 0) return declared;
 
-  const paths = Object.keys(subjectsOf(decision)).flatMap((key) => pathOfKey(key) ?? []);
+  const paths = Object.keys(subjectsOf(decision)).flatMap((key) => keyToPath(key) ?? []);
   const { missing } = await look.expand(paths.map((path) => ({ kind: "path", text: escapeGlob(path) })));
 
-  return new Bound(declared.found, missing);
+  return new SubjectSet(declared.found, missing);
 }
 
 /** The steps whose output depends on the gate's decision, and so cannot be among its subjects. */
@@ -137,7 +137,7 @@ function bindValues(
   effects: readonly Step[],
   hidden: ReadonlySet<string>,
   { state, look }: EffectReadContext,
-): Promise<Bound> {
+): Promise<SubjectSet> {
   const values = effects.flatMap(listValuePaths).flatMap(toBinds);
   const lists = effects.flatMap(({ each }): Bind[] =>
     each?.source.kind === "file" ? [{ kind: "path", text: each.source.path }] : [],

@@ -1,7 +1,7 @@
 // Lists the programs that a step's `run` starts, following package.json scripts and shell scripts. It runs nothing.
 import { dirname, join, resolve } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
-import { isObject, type JsonObject, own, parseJson } from "../../core/json.ts";
+import { getOwn, isObject, type JsonObject, parseJson } from "../../core/json.ts";
 import { parseCommands, type ShellCommand } from "../../gates/guard/commands.ts";
 import { type PackageCall, parsePackageCall } from "../../gates/guard/package-scripts.ts";
 import type { ShellVariables } from "../../gates/guard/variables.ts";
@@ -138,7 +138,7 @@ function buildScriptLine(
   { main, args }: PackageCall,
   name: string,
 ): string {
-  const script = isObject(scripts) ? own(scripts as JsonObject, name) : undefined;
+  const script = isObject(scripts) ? getOwn(scripts as JsonObject, name) : undefined;
   if (typeof script !== "string") return "";
 
   return name === main ? `${script} ${quoteWords(args)}` : script;

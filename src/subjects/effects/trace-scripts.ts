@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { getOrCompute } from "../../core/memoize.ts";
 import { isWithin, relativePath } from "../../core/paths.ts";
 import type { GateStep } from "../../workflow/plan.ts";
-import type { Look } from "../files.ts";
+import type { FileSnapshot } from "../files.ts";
 import { readBytes } from "../kept-content.ts";
 import { approvedDir, ReadPaths } from "./read-paths.ts";
 import { isShipping, listStepAccesses, type StepAccess } from "./step-accesses.ts";
@@ -35,7 +35,7 @@ type Texts = Map<string, Promise<string | undefined>>;
 const lastTraces = new WeakMap<GateStep, { scripts: string; texts: Texts; traces: readonly ScriptTrace[] }>();
 
 export async function traceScripts(
-  { gate, look, root }: { readonly gate: GateStep; readonly look: Look; readonly root: string },
+  { gate, look, root }: { readonly gate: GateStep; readonly look: FileSnapshot; readonly root: string },
   gateScripts: GateScripts,
 ): Promise<readonly ScriptTrace[]> {
   const scripts = JSON.stringify([root, gateScripts]);
@@ -100,14 +100,18 @@ function trace(
 }
 
 /** The paths of the programs and scripts that a probe runs, relative to the project. */
-export async function listProbePrograms(probe: StepScript, look: Look, root: string): Promise<string[]> {
+export async function listProbePrograms(
+  probe: StepScript,
+  look: FileSnapshot,
+  root: string,
+): Promise<string[]> {
   const source = createSource(look, root, new Map());
   const traces = await traceAnew(source, { checks: [], effects: [], probes: [probe] });
 
   return traces.flatMap(({ paths }) => Array.from(paths.reads, ({ path }) => path));
 }
 
-function createSource(look: Look, root: string, texts: Texts): CommandSource {
+function createSource(look: FileSnapshot, root: string, texts: Texts): CommandSource {
   return {
     dir: root,
     variables: { PROVISO_APPROVED_DIR: approvedDir },
@@ -115,7 +119,11 @@ function createSource(look: Look, root: string, texts: Texts): CommandSource {
   };
 }
 
-async function readProjectText(look: Look, root: string, absolute: string): Promise<string | undefined> {
+async function readProjectText(
+  look: FileSnapshot,
+  root: string,
+  absolute: string,
+): Promise<string | undefined> {
   const path = isWithin(approvedDir, absolute) ? join(root, relativePath(approvedDir, absolute)) : absolute;
 
   return isWithin(root, path)

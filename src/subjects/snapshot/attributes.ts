@@ -1,10 +1,10 @@
 // The implied subjects of files: `mode:KEY` for an executable file, and `link:KEY` for each link on the way to one.
 import { resolve } from "node:path";
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import type { TrackedFiles } from "../../core/file-tree.ts";
 import { listPathPrefixes, toLinkKey, toModeKey } from "../../gates/drift.ts";
 import type { FileAttribute } from "../files.ts";
-import { keyOfPath } from "../keys.ts";
+import { pathToKey } from "../keys.ts";
 import { lowerBound } from "./binary-search.ts";
 import type { PathResolver, ResolvedPath } from "./resolve-links.ts";
 
@@ -31,19 +31,19 @@ export function collectAttributes(
   const visited = new Set<string>();
 
   function set(key: string, text: string | undefined): void {
-    if (text !== undefined) attributes.set(key, { digest: digestOf(text), text, implied: true });
+    if (text !== undefined) attributes.set(key, { digest: computeDigest(text), text, implied: true });
   }
 
   function add(path: string, place: ResolvedPath, isBehindLink: boolean): void {
     const mode = describeMode(place, recorded);
-    if (mode) set(toModeKey(keyOfPath(path)), mode);
+    if (mode) set(toModeKey(pathToKey(path)), mode);
     if (!isBehindLink) return;
 
     for (const part of listPathPrefixes(path)) {
       if (visited.has(part)) continue;
 
       visited.add(part);
-      set(toLinkKey(keyOfPath(part)), locator.resolve(resolve(root, part)).hops?.join(hopSeparator));
+      set(toLinkKey(pathToKey(part)), locator.resolve(resolve(root, part)).hops?.join(hopSeparator));
     }
   }
 

@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readFileSync, renameSync, unlink, writeFileSync } from "node:fs";
-import { type Digest, digestOf } from "../../core/digest.ts";
+import { computeDigest, type Digest } from "../../core/digest.ts";
 import type { FileDigest } from "../../core/file-tree.ts";
 import { nonBlockingRead } from "./hash-file.ts";
 import { type FileStamp, stampFromNumbers, stampNumbers, stampToNumbers } from "./stamp.ts";
@@ -77,12 +77,12 @@ function encode(entries: ReadonlyMap<string, CacheEntry>, sweptSize: number): Bu
     Buffer.from(paths.join("\0")),
   ]);
 
-  return Buffer.concat([Buffer.from(digestOf(body).padEnd(checksumBytes)), body]);
+  return Buffer.concat([Buffer.from(computeDigest(body).padEnd(checksumBytes)), body]);
 }
 
 function decode(bytes: Buffer): CacheFile {
   const body = bytes.subarray(checksumBytes);
-  if (bytes.toString("latin1", 0, digestLength) !== digestOf(body)) return emptyCache;
+  if (bytes.toString("latin1", 0, digestLength) !== computeDigest(body)) return emptyCache;
 
   const numbers = new Float64Array(body.buffer, body.byteOffset, body.length >>> 3);
   const [version, count = 0] = numbers;

@@ -1,7 +1,7 @@
 // Hashes a file, retrying if it changes while it is read.
 
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
-import { createDigester, digestOf } from "../../core/digest.ts";
+import { computeDigest, createDigester } from "../../core/digest.ts";
 import type { FileDigest } from "../../core/file-tree.ts";
 import { type FileFault, fileFault, notRegularFile, unreadableFault } from "../../core/file-tree.ts";
 import { yieldIfDue } from "../../process/yield.ts";
@@ -54,7 +54,7 @@ async function hashIfUnchanged(descriptor: number): Promise<HashedFile | FileFau
   const length = readSync(descriptor, piece);
   const isWhole = length === before.size && length < pieceSize;
   const file = isWhole
-    ? { digest: digestOf(piece.subarray(0, length)), size: length }
+    ? { digest: computeDigest(piece.subarray(0, length)), size: length }
     : await hashRest(descriptor, length, before);
 
   if (!isSameStamp(before, fstatSync(descriptor))) return undefined;

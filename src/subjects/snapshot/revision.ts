@@ -18,7 +18,7 @@ import { type CommitTree, readCommit } from "../../git/commit.ts";
 import { listTracked } from "../../git/listing.ts";
 import { findCommitId, findTopFolder } from "../../git/queries.ts";
 import { ignoresFileModes } from "../../git/settings.ts";
-import type { Files, Look } from "../files.ts";
+import type { FileSnapshot, ProjectFiles } from "../files.ts";
 import { escapeGlob } from "../glob/escape.ts";
 import { listOnDisk, readNodeOnDisk, resolveRoot } from "./disk.ts";
 import { createSnapshot } from "./snapshot.ts";
@@ -26,7 +26,7 @@ import { createSnapshot } from "./snapshot.ts";
 const blobsAtOnce = 512;
 
 /** Opens the files at a revision. Files that git ignores still come from `working`. */
-export async function atRevision(dir: string, rev: string, working: Files): Promise<Files> {
+export async function openRevision(dir: string, rev: string, working: ProjectFiles): Promise<ProjectFiles> {
   const root = resolveRoot(dir);
   const refuse = (cause: string): Error =>
     new ProvisoError("REVISION_NOT_FOUND", `Cannot read revision ${JSON.stringify(rev)}: ${cause}.`);
@@ -48,7 +48,7 @@ export async function atRevision(dir: string, rev: string, working: Files): Prom
   const treeOver = overlayCommit(root, commit, now, ignoresModes);
 
   return {
-    look: () => createSnapshot(treeOver(working.look())),
+    snapshot: () => createSnapshot(treeOver(working.snapshot())),
     close: () => {
       for (const checkout of commit.checkouts) checkout.close();
       working.close();
@@ -61,7 +61,7 @@ function overlayCommit(
   commit: CommitTree,
   now: TrackedFiles,
   ignoresModes: boolean,
-): (working: Look) => FileTree {
+): (working: FileSnapshot) => FileTree {
   const notIgnored = new Set(now.paths);
   const tracked = listCommitFiles(commit, now.top);
   const digestCommitted = memoize((path: string) => {

@@ -6,7 +6,7 @@ import type { FileDigest, FileTree } from "../../core/file-tree.ts";
 import { getOrCompute } from "../../core/memoize.ts";
 import { relativePath } from "../../core/paths.ts";
 import type { MissingSubject } from "../../gates/subject-set.ts";
-import type { FileEntry, FileExpansion, Look } from "../files.ts";
+import type { FileEntry, FileExpansion, FileSnapshot } from "../files.ts";
 import { compileExclusion, type PathExclusion } from "../glob/exclusion.ts";
 import { maxPatternLength, tooLong } from "../glob/glob.ts";
 import { collectAttributes } from "./attributes.ts";
@@ -15,7 +15,7 @@ import { expandPathEntry, parseEntryPatterns } from "./path-entry.ts";
 import { createPathResolver, type PathResolver, type ResolvedPath } from "./resolve-links.ts";
 import type { WalkContext } from "./walk.ts";
 
-export function createSnapshot(tree: FileTree): Look {
+export function createSnapshot(tree: FileTree): FileSnapshot {
   const locator = createPathResolver(tree);
   const answers = new Map<string, Promise<FileExpansion>>();
 

@@ -7,21 +7,21 @@ import { listTracked } from "../../git/listing.ts";
 import { findTopFolder } from "../../git/queries.ts";
 import { ignoresFileModes } from "../../git/settings.ts";
 import { yieldIfDue } from "../../process/yield.ts";
-import type { Files, Look } from "../files.ts";
+import type { FileSnapshot, ProjectFiles } from "../files.ts";
 import { type DigestCache, openDigestCache } from "./digest-cache.ts";
 import { listOnDisk, readNodeOnDisk, readOnDisk, resolveRoot } from "./disk.ts";
 import { hashFile } from "./hash-file.ts";
 import { createSnapshot } from "./snapshot.ts";
 
 /** Opens the files in `dir`. Each snapshot reads the disk anew, with the help of the digest cache. */
-export function openWorkingTree(dir: string): Files {
+export function openWorkingTree(dir: string): ProjectFiles {
   const root = resolveRoot(dir);
   let cache: DigestCache | undefined;
 
   const openCache = (): DigestCache => (cache ??= openDigestCache(childPath(root, ".proviso/digests")));
 
   return {
-    look: () => createSnapshot(createDiskTree(root, openCache)),
+    snapshot: () => createSnapshot(createDiskTree(root, openCache)),
     close: () => cache?.save(),
   };
 }
@@ -32,7 +32,7 @@ const noCache: DigestCache = { get: () => undefined, set: () => {}, save: () => 
 export function createUncachedSnapshot(
   dir: string,
   through: (tree: FileTree) => FileTree = (tree) => tree,
-): Look {
+): FileSnapshot {
   return createSnapshot(through(createDiskTree(resolveRoot(dir), () => noCache)));
 }
 

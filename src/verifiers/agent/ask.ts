@@ -2,7 +2,7 @@
 
 import type { CallModel, Endpoint, ModelMessage } from "../../agents/model.ts";
 import type { Json } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import type { AgentCall, Verifier } from "../card/verifier.ts";
 import { buildVerdictSchema } from "../citations/verdict.ts";
@@ -27,7 +27,7 @@ export interface AgentInvocation {
   onToolCall(record: ToolCallRecord): void;
 }
 
-type Answer = Got<Json> & { readonly retryAfterMs?: number };
+type Answer = Fallible<Json> & { readonly retryAfterMs?: number };
 
 const defaults = { maxIterations: 16, timeoutMs: 300_000 };
 export const maxToolCallsPerTurn = 64;

@@ -1,7 +1,7 @@
 // The `code.run` tool, which lets a card's agent run Python in the sandbox.
 
 import pLimit from "p-limit";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { type AgentTool, buildParameters, maxResultBytes, measureJson } from "./tool.ts";
 import type { AgentWorkspace } from "./workspace.ts";
 
@@ -18,7 +18,7 @@ export function createCodeTool({ inputs, work }: AgentWorkspace, signal: AbortSi
   let leftMs = limits.totalMs;
   const oneAtATime = pLimit(1);
 
-  async function run(source: string): Promise<Got<CodeOutput>> {
+  async function run(source: string): Promise<Fallible<CodeOutput>> {
     if (leftMs <= 0)
       return { fault: `The ${limits.totalMs / 1000} s that this step has for code are used up.` };
 

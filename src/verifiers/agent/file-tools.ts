@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import type { WorkspaceReader } from "./reader.ts";
 import { type AgentTool, buildParameters, takePage } from "./tool.ts";
 import { type AgentWorkspace, listFiles } from "./workspace.ts";
@@ -118,6 +118,6 @@ function findMatches(units: readonly { locator: object; text: string }[], patter
   return matches;
 }
 
-function rejectPath(path: string): Got<never> {
+function rejectPath(path: string): Fallible<never> {
   return { fault: `There is no file at ${path}. The workspace holds only what is below /inputs and /work.` };
 }

@@ -2,7 +2,7 @@ import { formatExcerpt } from "../../agents/failure.ts";
 import type { Endpoint, ModelReply } from "../../agents/model.ts";
 import { readModelJson } from "../../agents/model-json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { compileSchema, type SchemaOptions } from "../json-schema.ts";
 
 /**
@@ -14,7 +14,7 @@ export async function parseFinalReply(
   schema: JsonObject | undefined,
   endpoint: Endpoint,
   options: SchemaOptions,
-): Promise<Got<Json>> {
+): Promise<Fallible<Json>> {
   const said = formatExcerpt(text, endpoint);
 
   if (finish === "refusal") return { fault: `The model refused to answer${said === "" ? "." : `: ${said}`}` };

@@ -2,8 +2,8 @@
 // instructions.
 
 import type { Attachment, ModelMessage } from "../../agents/model.ts";
-import { digestOf } from "../../core/digest.ts";
-import type { Got } from "../../core/result.ts";
+import { computeDigest } from "../../core/digest.ts";
+import type { Fallible } from "../../core/result.ts";
 import { getMimeType, isImage } from "../../documents/formats.ts";
 import type { Prompt } from "../card/verifier.ts";
 import { splitPlaceholders } from "../placeholders.ts";
@@ -25,7 +25,7 @@ export function buildMessages(
   prompt: Prompt,
   inputs: Inputs,
   setting: PromptOptions,
-): Got<readonly ModelMessage[]> {
+): Fallible<readonly ModelMessage[]> {
   const written = [{ role: "system", content: prompt.system ?? "" } as const, ...prompt.messages];
 
   const fault = written.map(({ content }) => checkPlaceholders(content, inputs)).find(Boolean);
@@ -86,7 +86,7 @@ function formatInputs(inputs: Inputs): { tag: string; texts: ReadonlyMap<string,
 
   // The tag comes from a digest of the evidence, so the evidence cannot contain its own closing tag. The
   // same evidence also always gives the same prompt.
-  const tag = `evidence-${digestOf(JSON.stringify([...exhibits])).slice(-24)}`;
+  const tag = `evidence-${computeDigest(JSON.stringify([...exhibits])).slice(-24)}`;
 
   for (const [name, { slots, cite, text }] of exhibits) {
     const locator = cite === undefined ? "" : ` locator='${cite}'`;

@@ -1,11 +1,11 @@
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { isExtractable } from "../../documents/formats.ts";
 import { splitIntoUnits, type TextUnit } from "../../documents/units.ts";
 import { toMedia, type WorkspaceFile } from "./workspace.ts";
 
 /** Reads a workspace file as units of text, each small enough for one tool result. */
-export type WorkspaceReader = (file: WorkspaceFile) => Promise<Got<readonly TextUnit[]>>;
+export type WorkspaceReader = (file: WorkspaceFile) => Promise<Fallible<readonly TextUnit[]>>;
 
 /** Pieces of 8,000 characters stay under the result limit even if each character takes six bytes of JSON. */
 const piece = /.{1,8000}/gsu;

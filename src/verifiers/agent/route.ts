@@ -1,8 +1,8 @@
 import { type Deployment, resolveEndpoint, resolveNativeEndpoint } from "../../agents/endpoint.ts";
 import type { Endpoint } from "../../agents/model.ts";
 import type { Environment } from "../../core/actor.ts";
-import { own } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import { getOwn } from "../../core/json.ts";
+import type { Fallible } from "../../core/result.ts";
 import { isInScope } from "../../routing/policy.ts";
 import type { ModelCall } from "../calibration.ts";
 import { listAgentCalls } from "../card/reads.ts";
@@ -23,9 +23,9 @@ export function resolveRouteEndpoint(
   route: Route,
   deployments: Deployments,
   env: Environment,
-): Got<Endpoint> {
+): Fallible<Endpoint> {
   if (route.kind === "native") {
-    const protocol = own(protocols, prompt.provider.toLowerCase());
+    const protocol = getOwn(protocols, prompt.provider.toLowerCase());
     if (protocol !== undefined) return resolveNativeEndpoint(protocol, prompt.model, env);
 
     return {
@@ -34,7 +34,7 @@ export function resolveRouteEndpoint(
   }
 
   const name = route.deployment;
-  const deployment = own(deployments, name);
+  const deployment = getOwn(deployments, name);
   if (!isInScope(deployment?.scopes, "direct")) {
     return {
       fault: `The scopes of agents.${name} leave out direct, so a card may not ask it. Add direct to them, or choose another route.`,
@@ -54,8 +54,8 @@ export function listModelCalls(
   deployments: Deployments,
 ): readonly ModelCall[] {
   return listAgentCalls(verifier).map(({ id, call: { agent } }) => {
-    const route = own(overrides, id) ?? agent.route;
-    const deployment = route.kind === "native" ? undefined : own(deployments, route.deployment);
+    const route = getOwn(overrides, id) ?? agent.route;
+    const deployment = route.kind === "native" ? undefined : getOwn(deployments, route.deployment);
 
     return { id, model: deployment?.model ?? agent.prompt.model };
   });

@@ -1,13 +1,13 @@
 // The interface of a tool for a card's agent, and paging that keeps results within the size limit.
 
 import type { JsonObject } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 
 export interface AgentTool {
   readonly description: string;
   /** A JSON Schema. Arguments are validated against it before `run` is called. */
   readonly parameters: JsonObject;
-  run(args: JsonObject): Promise<Got<object>>;
+  run(args: JsonObject): Promise<Fallible<object>>;
 }
 
 /** The size limit of a tool's result, measured as JSON. */

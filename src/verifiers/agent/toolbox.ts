@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
 import type { ModelMessage, ModelRequest, ModelToolCall } from "../../agents/model.ts";
-import { digestOf } from "../../core/digest.ts";
+import { computeDigest } from "../../core/digest.ts";
 import { stringifyExact } from "../../core/exact-json.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import type { Agent, ToolName } from "../card/verifier.ts";
 import { compileSchema } from "../json-schema.ts";
@@ -38,7 +38,7 @@ export async function openToolbox(
   bound: ReadonlyMap<string, AgentInput>,
   extractor: Extractor,
   signal: AbortSignal,
-): Promise<Got<Toolbox>> {
+): Promise<Fallible<Toolbox>> {
   const workspace = await openWorkspace(bound);
   if ("fault" in workspace) return workspace;
 
@@ -83,12 +83,15 @@ async function answerToolCall(call: ModelToolCall, offered: ToolsByName): Promis
       arguments: call.arguments,
       ...(isError
         ? { returned_bytes: 0, error: text }
-        : { output_sha256: digestOf(text).slice("sha256:".length), returned_bytes: Buffer.byteLength(text) }),
+        : {
+            output_sha256: computeDigest(text).slice("sha256:".length),
+            returned_bytes: Buffer.byteLength(text),
+          }),
     },
   };
 }
 
-async function runTool(call: ModelToolCall, offered: ToolsByName): Promise<Got<string>> {
+async function runTool(call: ModelToolCall, offered: ToolsByName): Promise<Fallible<string>> {
   const tool = offered.get(call.name);
   if (tool === undefined)
     return { fault: `There is no tool ${call.name}. Use ${[...offered.keys()].join(", ")}.` };

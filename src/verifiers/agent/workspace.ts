@@ -1,5 +1,5 @@
-import { digestOf } from "../../core/digest.ts";
-import type { Got } from "../../core/result.ts";
+import { computeDigest } from "../../core/digest.ts";
+import type { Fallible } from "../../core/result.ts";
 import { unpack } from "../../documents/archive/unpack.ts";
 import { findFormatByFilename, type MediaFormat } from "../../documents/formats.ts";
 import type { Media } from "../../documents/media.ts";
@@ -23,7 +23,9 @@ export interface WorkspaceFile {
 
 export const maxWorkspaceBytes = 250 * 1024 * 1024;
 
-export async function openWorkspace(bound: ReadonlyMap<string, AgentInput>): Promise<Got<AgentWorkspace>> {
+export async function openWorkspace(
+  bound: ReadonlyMap<string, AgentInput>,
+): Promise<Fallible<AgentWorkspace>> {
   const inputs = new Map<string, WorkspaceFile>();
   let size = 0;
 
@@ -51,13 +53,13 @@ export function listFiles({ inputs, work }: AgentWorkspace): ReadonlyMap<string,
 }
 
 export function toMedia({ format, bytes }: WorkspaceFile): Media {
-  return { format, bytes, sha256: digestOf(bytes).slice("sha256:".length) };
+  return { format, bytes, sha256: computeDigest(bytes).slice("sha256:".length) };
 }
 
 async function expandInput(
   root: string,
   input: AgentInput,
-): Promise<Got<(readonly [string, WorkspaceFile])[]>> {
+): Promise<Fallible<(readonly [string, WorkspaceFile])[]>> {
   const { sources } = input;
 
   if ("value" in input) {

@@ -1,9 +1,9 @@
 // Collects a card and everything that it refers to into one bundle, and validates it.
 
-import { type Digest, digestOfJson } from "../../core/digest.ts";
+import { computeJsonDigest, type Digest } from "../../core/digest.ts";
 import { messageOf } from "../../core/error.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { limits } from "../../workflow/limits.ts";
 import type { ParsedYaml } from "../../workflow/yaml-source.ts";
 import { compileSchema } from "../json-schema.ts";
@@ -19,10 +19,10 @@ import type { Bundle, Verifier } from "./verifier.ts";
  * that does not exist. Paths use `/` and are relative to the root card.
  */
 export interface CardResolver {
-  cardAt(path: string): Promise<Got<ParsedYaml> | undefined>;
+  cardAt(path: string): Promise<Fallible<ParsedYaml> | undefined>;
   /** `ref.space` is always set. */
-  cardNamed(ref: CardRef): Promise<Got<ParsedYaml> | undefined>;
-  textAt(path: string): Promise<Got<string> | undefined>;
+  cardNamed(ref: CardRef): Promise<Fallible<ParsedYaml> | undefined>;
+  textAt(path: string): Promise<Fallible<string> | undefined>;
 }
 
 export interface BundledCard {
@@ -50,7 +50,7 @@ export async function bundleCard(
   if (!ref || faults.length > 0) throw bundler.createError(faults);
 
   const { bundle } = findings;
-  const digest = digestOfJson(bundle);
+  const digest = computeJsonDigest(bundle);
 
   return { bundle, ref, digest, verifier: verifier && { ...verifier, digest } };
 }

@@ -3,7 +3,7 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { messageOf, systemCodeOf } from "../../core/error.ts";
 import { isObject } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import { limits } from "../../workflow/limits.ts";
 import { quote } from "../../workflow/nearest.ts";
@@ -26,13 +26,13 @@ export class FolderResolver implements CardResolver {
 
   constructor(private readonly dir: string) {}
 
-  async cardAt(path: string): Promise<Got<ParsedYaml> | undefined> {
+  async cardAt(path: string): Promise<Fallible<ParsedYaml> | undefined> {
     const text = await this.#take(path, limits.bytes);
 
     return text && "value" in text ? { value: parseCardText(text.value, resolve(this.dir, path)) } : text;
   }
 
-  async cardNamed(ref: CardRef): Promise<Got<ParsedYaml> | undefined> {
+  async cardNamed(ref: CardRef): Promise<Fallible<ParsedYaml> | undefined> {
     this.#cards ??= readCards(this.dir);
     const files = (await this.#cards).filter(({ card }) => isNamed(card, ref)).map(({ file }) => file);
     if (files.length < 2) return files[0] === undefined ? undefined : this.cardAt(files[0]);
@@ -43,11 +43,11 @@ export class FolderResolver implements CardResolver {
     };
   }
 
-  textAt(path: string): Promise<Got<string> | undefined> {
+  textAt(path: string): Promise<Fallible<string> | undefined> {
     return this.#take(path, maxReferencedBytes);
   }
 
-  async #take(path: string, mostBytes: number): Promise<Got<string> | undefined> {
+  async #take(path: string, mostBytes: number): Promise<Fallible<string> | undefined> {
     const file = resolve(this.dir, path);
     const text = await readText(file, mostBytes);
     if (!text || "fault" in text) return text;
@@ -65,7 +65,7 @@ export class FolderResolver implements CardResolver {
  * Reads UTF-8 text, dropping a BOM and normalizing line endings, so that digests do not depend on the
  * editor or the checkout. Returns `undefined` if the file does not exist.
  */
-export async function readText(file: string, maxBytes: number): Promise<Got<string> | undefined> {
+export async function readText(file: string, maxBytes: number): Promise<Fallible<string> | undefined> {
   const name = quote(basename(file));
 
   try {

@@ -1,7 +1,7 @@
 // Linking turns a bundle of cards into a `Verifier`: it resolves references and applies the card format's
 // rules. It does no I/O. The rules for each part of a card are in `linking/`.
 
-import { digestOfJson } from "../../core/digest.ts";
+import { computeJsonDigest } from "../../core/digest.ts";
 import type { CardRef } from "../result.ts";
 import type { DeclaredBinding } from "./binding.ts";
 import { linkAgent } from "./linking/agent.ts";
@@ -27,7 +27,7 @@ export interface LinkResult {
 /** Links a bundle that was loaded earlier, such as one stored in a plan. Throws `CARD_INVALID`. */
 export function linkCard(bundle: Bundle): Verifier {
   const { findings, ref, verifier } = linkBundle(bundle);
-  if (verifier && findings.faults.length === 0) return { ...verifier, digest: digestOfJson(bundle) };
+  if (verifier && findings.faults.length === 0) return { ...verifier, digest: computeJsonDigest(bundle) };
 
   const faults = ref && !verifier ? [rejectNonVerifier(ref)] : findings.faults;
   throw createCardError(

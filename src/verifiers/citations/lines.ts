@@ -1,6 +1,6 @@
 // Resolves citations by line number in text and CSV files.
 
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import type { CsvRecord } from "../../documents/csv/records.ts";
 import type { Media } from "../../documents/media.ts";
 import { decodeDocument, splitLines } from "../../documents/text.ts";
@@ -19,7 +19,7 @@ const recordCache = new WeakMap<Media, readonly CsvRecord[]>();
  * Resolves a range of lines. They are counted in the file as it was saved, so they match what an editor
  * shows.
  */
-export function locateLines(media: Media, { start, end }: Lines): Got<Location> {
+export function locateLines(media: Media, { start, end }: Lines): Fallible<Location> {
   const lines = lineCache.get(media) ?? splitLines(decodeDocument(media.bytes));
   lineCache.set(media, lines);
 

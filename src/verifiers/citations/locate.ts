@@ -1,4 +1,4 @@
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import type { Extraction } from "../../documents/extraction.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { isExtractable, isImage } from "../../documents/formats.ts";
@@ -17,7 +17,7 @@ export async function locate(
   locator: Locator,
   evidence: Evidence,
   extractor: Extractor,
-): Promise<Got<Location>> {
+): Promise<Fallible<Location>> {
   if (evidence.kind === "unusable") return { fault: evidence.reason };
   if (evidence.kind === "json") {
     return "json_pointer" in locator
@@ -33,7 +33,7 @@ export async function locate(
   return "fault" in extraction ? extraction : locateInExtraction(locator, extraction.value, evidence);
 }
 
-function locateInExtraction(locator: Locator, extraction: Extraction, media: Media): Got<Location> {
+function locateInExtraction(locator: Locator, extraction: Extraction, media: Media): Fallible<Location> {
   const unfit = rejectLocator(locator, extraction.format);
 
   if ("pages" in extraction) {
@@ -66,7 +66,7 @@ function locateInExtraction(locator: Locator, extraction: Extraction, media: Med
   return "lines" in locator ? locateLines(media, locator.lines) : unfit;
 }
 
-function locateInImage(locator: Locator, image: Media): Got<Location> {
+function locateInImage(locator: Locator, image: Media): Fallible<Location> {
   const number = getPageNumber(locator);
   if (number === undefined) return rejectLocator(locator, "an image");
   if (number !== 1) return rejectMissing("page", number, 1);
@@ -82,10 +82,10 @@ function getPageNumber(locator: Locator): number | undefined {
   return "page" in locator ? locator.page : undefined;
 }
 
-function rejectLocator(locator: Locator, what: string): Got<never> {
+function rejectLocator(locator: Locator, what: string): Fallible<never> {
   return { fault: `${what} cannot be cited by ${Object.keys(locator)[0]}` };
 }
 
-function rejectMissing(unit: string, number: number, count: number): Got<never> {
+function rejectMissing(unit: string, number: number, count: number): Fallible<never> {
   return { fault: `there is no ${unit} ${number} (the file has ${count})` };
 }

@@ -1,8 +1,8 @@
 // Resolves citations by JSON pointer, in JSON values, Word documents and workbooks.
 
 import { stringifyExact } from "../../core/exact-json.ts";
-import { isContainer, isObject, type Json, type JsonObject, own } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import { getOwn, isContainer, isObject, type Json, type JsonObject } from "../../core/json.ts";
+import type { Fallible } from "../../core/result.ts";
 import type { DocumentContent } from "../../documents/extraction.ts";
 import { formatBlock, formatCell, formatCellContent } from "../../documents/units.ts";
 import type { Location } from "./resolved-location.ts";
@@ -12,7 +12,7 @@ type Document = DocumentContent<"blocks" | "sheets">;
 /** These members describe a document's structure and not its content, so quoting one proves nothing. */
 const structural = new Set(["format", "kind", "style", "address"]);
 
-export function locateInJson(root: Json, pointer: string): Got<Location> {
+export function locateInJson(root: Json, pointer: string): Fallible<Location> {
   const value = resolve(root, pointer);
   if (value === undefined) return rejectPointer(pointer);
 
@@ -22,7 +22,7 @@ export function locateInJson(root: Json, pointer: string): Got<Location> {
   return { value: { place: pointer || "the whole value", text, readings } };
 }
 
-export function locateInDocument(document: Document, pointer: string): Got<Location> {
+export function locateInDocument(document: Document, pointer: string): Fallible<Location> {
   const value = resolve(document, pointer);
   if (value === undefined) return rejectPointer(pointer);
 
@@ -79,7 +79,7 @@ function getMember(parent: Json | undefined, token: string): Json | undefined {
   if (Array.isArray(parent)) return /^(0|[1-9]\d*)$/.test(token) ? parent[Number(token)] : undefined;
 
   return isObject(parent)
-    ? own(parent as JsonObject, token.replaceAll("~1", "/").replaceAll("~0", "~"))
+    ? getOwn(parent as JsonObject, token.replaceAll("~1", "/").replaceAll("~0", "~"))
     : undefined;
 }
 
@@ -106,6 +106,6 @@ function formatSpacedJson(value: Json): string {
   return `{${members.join(", ")}}`;
 }
 
-function rejectPointer(pointer: string): Got<never> {
+function rejectPointer(pointer: string): Fallible<never> {
   return { fault: `there is nothing at ${JSON.stringify(pointer.slice(0, 200))}` };
 }

@@ -2,7 +2,7 @@
 // there.
 
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { normalizeText } from "../../documents/typography.ts";
 import type { Evidence } from "../evidence.ts";
@@ -43,7 +43,7 @@ export async function validateVerdict(verdict: Verdict, options: Options): Promi
   return { outcome: "inconclusive", reason, citations };
 }
 
-async function validateCitation(citation: Citation, options: Options): Promise<Got<Citation>> {
+async function validateCitation(citation: Citation, options: Options): Promise<Fallible<Citation>> {
   const { slot, locator, quote } = citation;
 
   const evidence = options.sources.get(slot);

@@ -1,8 +1,8 @@
 // The shape of a verdict that code or a model returns: its parser, and its JSON Schema.
 
 import { withDoubles } from "../../core/exact-json.ts";
-import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../../core/json.ts";
+import type { Fallible } from "../../core/result.ts";
 import type { Verifier } from "../card/verifier.ts";
 import type { Citation, Verdict } from "../result.ts";
 
@@ -22,7 +22,7 @@ const locators: Readonly<Record<string, Shape>> = {
 };
 
 /** Checks only the shape. `validateVerdict` checks that the cited locations exist. */
-export function parseVerdict(given: Json, dialect: Dialect): Got<Verdict> {
+export function parseVerdict(given: Json, dialect: Dialect): Fallible<Verdict> {
   const value = withDoubles(given);
   const fault = checkVerdict(value, dialect);
   if (fault !== undefined) return { fault };
@@ -57,7 +57,7 @@ function checkCitation(value: unknown, name: string, dialect: Dialect): string |
 
   const { slot, locator, quote } = value as JsonObject;
   const [kind = "", ...others] = isObject(locator) ? Object.keys(locator) : [];
-  const shape = own(locators, kind);
+  const shape = getOwn(locators, kind);
   if (shape === undefined || others.length > 0) {
     return `${name}.locator must have exactly one of ${Object.keys(locators).join(", ")}`;
   }

@@ -1,9 +1,9 @@
 // Prepares a card's extract, code and agent calls, by reading their inputs.
 
 import type { CallModel } from "../../agents/model.ts";
-import { digestOf } from "../../core/digest.ts";
-import { type Json, own } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import { computeDigest } from "../../core/digest.ts";
+import { getOwn, type Json } from "../../core/json.ts";
+import type { Fallible } from "../../core/result.ts";
 import { extractorVersion } from "../../documents/extraction.ts";
 import type { Media } from "../../documents/media.ts";
 import type { AgentInput } from "../agent/ask.ts";
@@ -13,7 +13,7 @@ import type { Provenance, Route, ToolCallRecord } from "../result.ts";
 import { type Execution, inconclusive, type MissingValue, pickWorstGap } from "./execution.ts";
 import { getEvidence, type PathValue, readPaths } from "./read.ts";
 
-export type CardCallResult = Got<Json> & { readonly retryAfterMs?: number };
+export type CardCallResult = Fallible<Json> & { readonly retryAfterMs?: number };
 
 /** A call whose inputs have all been read, so that it can be attempted. */
 export interface PreparedCardCall {
@@ -50,7 +50,11 @@ export function buildProvenance(execution: Execution, call: Call, id: string): P
     case "extract":
       return { kind: "extract", version: extractorVersion };
     case "code":
-      return { kind: "code", sha256: digestOf(call.source).slice("sha256:".length), runtime: call.runtime };
+      return {
+        kind: "code",
+        sha256: computeDigest(call.source).slice("sha256:".length),
+        runtime: call.runtime,
+      };
     case "agent": {
       const { ref, prompt } = call.agent;
       const route = getRoute(execution, call, id);
@@ -191,7 +195,7 @@ function findMedia({ evidence }: Execution, path: Path): Media | undefined {
 }
 
 function getRoute({ host }: Execution, call: AgentCall, id: string): Route {
-  return own(host.routes, id) ?? call.agent.route;
+  return getOwn(host.routes, id) ?? call.agent.route;
 }
 
 function collectSources(inputs: Iterable<PathValue>): readonly string[] {

@@ -1,6 +1,6 @@
 // Reads the value at a card's path from the state of an execution.
 
-import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { Extraction } from "../../documents/extraction.ts";
 import { getWholeText } from "../../documents/whole-text.ts";
 import type { Path, Requirement, Selector } from "../card/verifier.ts";
@@ -125,5 +125,5 @@ function select(root: Json, selectors: readonly Selector[]): Json | undefined {
 function getMember(value: Json | undefined, selector: Exclude<Selector, "*">): Json | undefined {
   if (typeof selector === "number") return Array.isArray(value) ? value[selector] : undefined;
 
-  return isObject(value) ? own(value as JsonObject, selector.field) : undefined;
+  return isObject(value) ? getOwn(value as JsonObject, selector.field) : undefined;
 }

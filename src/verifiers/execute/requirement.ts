@@ -1,5 +1,5 @@
 import type { Json } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { listReadPaths } from "../card/reads.ts";
 import type { AgentCall, Check, CodeCall, Requirement } from "../card/verifier.ts";
 import type { Samples } from "../evidence.ts";
@@ -116,7 +116,7 @@ async function runTraceCheck(
   if (evidence.kind !== "trace") return inconclusive(`the input ${check.slot} is no trace`);
 
   const { selectSpans } = await import("../trace/select.ts");
-  const selected: Got<Json> = await selectSpans(evidence.trace, check.selector);
+  const selected: Fallible<Json> = await selectSpans(evidence.trace, check.selector);
   if ("fault" in selected) return inconclusive(selected.fault);
 
   return concealValue(execution, (await getComparer(check))(selected.value), check.selector);
@@ -155,7 +155,7 @@ async function runDriftCheck(
 async function readBaseline({
   baseline,
   drift: { signal },
-}: CheckOfKind<"drift">): Promise<Got<Samples> | undefined> {
+}: CheckOfKind<"drift">): Promise<Fallible<Samples> | undefined> {
   if (!baseline || signal.kind !== "Distribution") return undefined;
 
   return (await import("../tables/samples.ts")).parseSamples(baseline, signal.features);

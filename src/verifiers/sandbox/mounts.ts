@@ -2,7 +2,7 @@
 
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { limits } from "./limits.ts";
 
 type Files = ReadonlyMap<string, Uint8Array>;
@@ -24,7 +24,7 @@ export async function writeMount(folder: string, root: "inputs" | "work", files:
 }
 
 /** Reads the files that the code left in `/work`. */
-export async function readWorkFiles(folder: string): Promise<Got<Files>> {
+export async function readWorkFiles(folder: string): Promise<Fallible<Files>> {
   const files = new Map<string, Uint8Array>();
   const folders = ["/work"];
   let bytes = 0;

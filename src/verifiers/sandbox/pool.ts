@@ -1,7 +1,7 @@
 // Sends jobs to sandbox processes, which run `guest/main.ts`, and says in words why one gave no answer.
 import pLimit from "p-limit";
 import { runUnlessAborted } from "../../core/concurrency.ts";
-import type { Failure, Got } from "../../core/result.ts";
+import type { Failure, Fallible } from "../../core/result.ts";
 import { WorkerPool } from "../../process/pool.ts";
 import { type WorkerFailure, WorkerProcess } from "../../process/worker-process.ts";
 import type { Runtime, SandboxJob, SandboxOutput } from "./protocol.ts";
@@ -20,7 +20,7 @@ export async function submit(
   job: SandboxJob,
   timeoutMs: number,
   signal: AbortSignal | undefined,
-): Promise<Got<SandboxOutput>> {
+): Promise<Fallible<SandboxOutput>> {
   const outcome = await runUnlessAborted(limit, signal, () =>
     pools[runtime].use((sandbox) => sandbox.request(job, timeoutMs, signal)),
   );
@@ -29,7 +29,7 @@ export async function submit(
   return "reply" in outcome ? outcome.reply : describeFailure(outcome.failure, runtime);
 }
 
-function createPool(runtime: Runtime): WorkerPool<WorkerProcess<SandboxJob, Got<SandboxOutput>>> {
+function createPool(runtime: Runtime): WorkerPool<WorkerProcess<SandboxJob, Fallible<SandboxOutput>>> {
   const program = {
     entry: "sandbox",
     source: "verifiers/sandbox/guest/main.ts",

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseUnambiguous, stringifyExact, withPlainNumbers } from "../../core/exact-json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { limits } from "./limits.ts";
 import { readWorkFiles, writeMount } from "./mounts.ts";
 import { submit } from "./pool.ts";
@@ -34,7 +34,7 @@ export interface SnippetOptions {
 export type SnippetResult = { value: string; value_truncated: boolean; output: string };
 
 /** Executes the source in a fresh interpreter, then calls its entry point. */
-export async function runCode(options: CodeOptions): Promise<Got<Json>> {
+export async function runCode(options: CodeOptions): Promise<Fallible<Json>> {
   const { runtime, source, entrypoint, timeoutMs = limits.timeoutMs, signal } = options;
   if (!/^[a-zA-Z_]\w*$/.test(entrypoint)) return { fault: "the entry point is not the name of a function" };
 
@@ -57,7 +57,7 @@ export async function runCode(options: CodeOptions): Promise<Got<Json>> {
 }
 
 /** Evaluates Python over copies of the files, in a private folder that lasts for this call. */
-export async function runSnippet(options: SnippetOptions): Promise<Got<SnippetResult>> {
+export async function runSnippet(options: SnippetOptions): Promise<Fallible<SnippetResult>> {
   let folder: string | undefined;
 
   try {
@@ -73,7 +73,7 @@ export async function runSnippet(options: SnippetOptions): Promise<Got<SnippetRe
   }
 }
 
-async function evaluateIn(folder: string, options: SnippetOptions): Promise<Got<SnippetResult>> {
+async function evaluateIn(folder: string, options: SnippetOptions): Promise<Fallible<SnippetResult>> {
   const { source, files, work, timeoutMs, signal } = options;
   await writeMount(folder, "inputs", files);
   await writeMount(folder, "work", work);
@@ -92,7 +92,7 @@ async function evaluateIn(folder: string, options: SnippetOptions): Promise<Got<
   return { value: { value: text, value_truncated: truncated, output } };
 }
 
-function serializeArguments(args: JsonObject): Got<string> {
+function serializeArguments(args: JsonObject): Fallible<string> {
   try {
     return { value: stringifyExact(args) };
   } catch {

@@ -3,7 +3,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import type { Json } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import type { Slot, Verifier } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
@@ -29,7 +29,7 @@ export interface DatasetSource {
 export interface Cases extends DataTable {
   /** The slots whose cells name files. */
   readonly fileSlots: readonly string[];
-  readEvidence(row: DataRow): Promise<Got<ReadonlyMap<string, Evidence>>>;
+  readEvidence(row: DataRow): Promise<Fallible<ReadonlyMap<string, Evidence>>>;
 }
 
 /** A slot that the rows fill. */
@@ -139,11 +139,11 @@ function getCellTypes(slot: Slot): JsonTypes {
  * Returns `undefined` to omit the slot. An empty cell does not become `""`, which would pass `not_contains`.
  */
 function convertCell(
-  cell: Got<Json> | undefined,
+  cell: Fallible<Json> | undefined,
   types: JsonTypes,
   table: DataTable,
   name: string,
-): Got<Json> | undefined {
+): Fallible<Json> | undefined {
   const notation = table.notations?.get(name);
 
   if (!notation) return cell;
@@ -152,7 +152,7 @@ function convertCell(
   return "fault" in cell ? cell : convertToType(cell.value, types, notation);
 }
 
-function toFault(error: unknown): Got<never> {
+function toFault(error: unknown): Fallible<never> {
   if (error instanceof ProvisoError) return { fault: error.message.replace(/\.$/, "") };
   throw error;
 }

@@ -1,9 +1,9 @@
 // Converts a cell of a CSV file or a sheet to the type that its slot's schema asks for.
 
 import { isNumber } from "../../core/exact-number.ts";
-import { isObject, type Json, own } from "../../core/json.ts";
+import { getOwn, isObject, type Json } from "../../core/json.ts";
 import { readJsonText } from "../../core/json-value.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { parseNumber } from "./number.ts";
 import { type Notation, quoteCell } from "./table.ts";
 
@@ -54,7 +54,7 @@ function resolveReference(reference: unknown, root: unknown): unknown {
   if (typeof reference !== "string" || !reference.startsWith("#/")) return undefined;
 
   const keys = reference.slice(2).split("/");
-  return keys.reduce((node, key) => (isObject(node) ? own(node, key) : undefined), root);
+  return keys.reduce((node, key) => (isObject(node) ? getOwn(node, key) : undefined), root);
 }
 
 function getJsonType(value: unknown): string {
@@ -65,7 +65,7 @@ function getJsonType(value: unknown): string {
 }
 
 /** Converts a cell to one of the types. A fault completes a sentence that starts with the column's name. */
-export function convertToType(cell: Json, types: JsonTypes, notation: Notation): Got<Json> {
+export function convertToType(cell: Json, types: JsonTypes, notation: Notation): Fallible<Json> {
   if (types.size === 0 || (typeof cell !== "string" && types.has(getJsonType(cell)))) return { value: cell };
 
   const text = typeof cell === "string" ? cell : formatAsDisplayed(cell);
@@ -84,7 +84,7 @@ export function convertToType(cell: Json, types: JsonTypes, notation: Notation):
   if (types.has("string")) return { value: text };
   if ("fault" in json && /^\s*[[{]/.test(text)) return { fault: json.fault };
 
-  const wanted = [...types].map((type) => own(nouns, type) ?? type).join(" or ");
+  const wanted = [...types].map((type) => getOwn(nouns, type) ?? type).join(" or ");
   return { fault: `is ${quoteCell(text)}. Write ${wanted}` };
 }
 

@@ -1,7 +1,7 @@
 // Turns the raw rows of a CSV file or a sheet into a table with named columns.
 
 import type { Json } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { findHeader, matchColumns, maxPreamble } from "./header.ts";
 import { detectNotation } from "./number.ts";
 import {
@@ -112,8 +112,8 @@ function checkRowWidth({ cells }: GridRow, width: number): string | undefined {
 /**
  * Text is trimmed, because a spreadsheet hides a stray space, and with one a listed name would pass `not_in`.
  */
-function nameCells(row: GridRow, columns: readonly Column[]): Map<string, Got<Json>> {
-  const cells = new Map<string, Got<Json>>();
+function nameCells(row: GridRow, columns: readonly Column[]): Map<string, Fallible<Json>> {
+  const cells = new Map<string, Fallible<Json>>();
 
   for (const { name, index: place } of columns) {
     const cell = row.cells[place] ?? "";

@@ -2,7 +2,7 @@
 
 import { isObject, type Json } from "../../core/json.ts";
 import { readJsonText } from "../../core/json-value.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { isFence } from "../../documents/text.ts";
 import { matchColumns } from "./header.ts";
 import {
@@ -78,7 +78,7 @@ async function* readRows(name: string, chunks: Chunks, names: readonly string[])
   function parseRow(line: number, text: string): JsonRow {
     const { length } = text;
     const got = readJsonText(text);
-    const cells = new Map<string, Got<Json>>();
+    const cells = new Map<string, Fallible<Json>>();
 
     const fault = "fault" in got ? `the row ${got.fault}` : undefined;
 

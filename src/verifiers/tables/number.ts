@@ -2,7 +2,7 @@
 
 import { withPlainNumbers } from "../../core/exact-json.ts";
 import { compareNumbers, isNumber, type JsonNumber, numberFromDigits } from "../../core/exact-number.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { type Notation, quoteCell } from "./table.ts";
 
 type Mark = "." | ",";
@@ -22,7 +22,7 @@ const plainNumber = /^-?(?:0|[1-9]\d{0,19})(?:\.(?:\d\d?|\d{4,20}))?$/;
 const maxNumberLength = 400;
 
 /** Parses a cell as a number. Returns a fault if it is ambiguous, and `undefined` if it is not a number. */
-export function parseNumber(text: string, notation: Notation): Got<JsonNumber> | undefined {
+export function parseNumber(text: string, notation: Notation): Fallible<JsonNumber> | undefined {
   const { point, comma } = parseBothWays(text);
 
   if (point === undefined || comma === undefined || compareNumbers(point, comma) === 0) {

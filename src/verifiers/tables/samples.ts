@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
 import { ExactNumber, toDouble } from "../../core/exact-number.ts";
 import type { Json } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import type { Samples } from "../evidence.ts";
 import { parseNumber } from "./number.ts";
@@ -20,7 +20,7 @@ const chunkLength = 2 ** 16;
 export async function parseSamples(
   file: { name: string; text: string },
   features: readonly string[],
-): Promise<Got<Samples>> {
+): Promise<Fallible<Samples>> {
   try {
     return await collectSamples(
       file.name,
@@ -44,7 +44,7 @@ async function collectSamples(
   name: string,
   table: DataTable,
   features: readonly string[],
-): Promise<Got<Samples>> {
+): Promise<Fallible<Samples>> {
   const samples = new Map(features.map((feature): [string, Sample[]] => [feature, []]));
 
   if (table.headers.length > 0 && table.columns.size === 0) {
@@ -75,7 +75,7 @@ async function collectSamples(
   return { value: samples };
 }
 
-function toSample(value: Json, notation: Notation | undefined): Got<Sample> {
+function toSample(value: Json, notation: Notation | undefined): Fallible<Sample> {
   if (value instanceof ExactNumber) return { value: toDouble(value) };
   if (value === null || typeof value === "number") return { value };
   if (typeof value === "object") return { fault: "is neither a number nor a label" };

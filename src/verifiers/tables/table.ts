@@ -2,7 +2,7 @@
 
 import { ProvisoError } from "../../core/error.ts";
 import type { Json } from "../../core/json.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 
 /** A column's decimal mark. With `"either"`, `1.234` is ambiguous too: the point may group digits. */
 export type Notation = "." | "," | "either" | "unstated";
@@ -22,7 +22,7 @@ export interface DataRow {
   /** The line on which the row starts, counted from 1. */
   readonly line: number;
   /** Empty cells are left out. */
-  readonly cells: ReadonlyMap<string, Got<Json>>;
+  readonly cells: ReadonlyMap<string, Fallible<Json>>;
   readonly fault?: string;
 }
 

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { readJsonText } from "../../core/json-value.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import { MalformedSpanError, parseSpan, readList } from "./span.ts";
 
@@ -13,7 +13,7 @@ export const maxSpans = 10_000;
  * Parses one trace, as `{ trace_id, spans }`, from an OTLP/JSON document or from JSON Lines of such
  * documents.
  */
-export function parseOtlpTrace(text: string, traceId?: string): Got<JsonObject> {
+export function parseOtlpTrace(text: string, traceId?: string): Fallible<JsonObject> {
   const read = parseSpans(text.trim());
   if ("fault" in read) return read;
 
@@ -40,7 +40,7 @@ export interface OtlpExport {
 }
 
 /** Parses the spans of one export request in the order written. They may belong to several traces. */
-export function parseOtlpExport(value: Json): Got<OtlpExport> {
+export function parseOtlpExport(value: Json): Fallible<OtlpExport> {
   if (!isObject(value) || !Array.isArray(value.resourceSpans)) {
     return { fault: "it is not OTLP/JSON: there is no list resourceSpans" };
   }
@@ -68,7 +68,7 @@ export function parseOtlpExport(value: Json): Got<OtlpExport> {
 }
 
 /** Parses the spans of a file, which is refused if any of them is malformed. */
-function readSpans(value: Json): Got<readonly JsonObject[]> {
+function readSpans(value: Json): Fallible<readonly JsonObject[]> {
   const read = parseOtlpExport(value);
   if ("fault" in read) return read;
 
@@ -77,7 +77,7 @@ function readSpans(value: Json): Got<readonly JsonObject[]> {
   return rejected[0] ? { fault: rejected[0].rejected } : { value: spans };
 }
 
-function catchMalformed<T>(read: () => T): Got<T> {
+function catchMalformed<T>(read: () => T): Fallible<T> {
   try {
     return { value: read() };
   } catch (error) {
@@ -90,7 +90,7 @@ function catchMalformed<T>(read: () => T): Got<T> {
  * Assembles spans into a trace. Exporters retry, so an identical repeat is ignored. The trace is refused if
  * two different spans share an id, or if a rejected span was never sent again.
  */
-export function buildTrace(id: string, spans: readonly JsonObject[]): Got<JsonObject> {
+export function buildTrace(id: string, spans: readonly JsonObject[]): Fallible<JsonObject> {
   const byId = new Map<unknown, JsonObject>();
 
   for (const span of spans.filter(({ rejected }) => !rejected)) {
@@ -112,7 +112,7 @@ export function buildTrace(id: string, spans: readonly JsonObject[]): Got<JsonOb
   return { value: { trace_id: id, spans: sorted } };
 }
 
-function parseSpans(text: string): Got<readonly JsonObject[]> {
+function parseSpans(text: string): Fallible<readonly JsonObject[]> {
   const whole = readJsonText(text);
   if ("value" in whole) return readSpans(whole.value);
 

@@ -5,7 +5,7 @@ import { LRUCache } from "lru-cache";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { isContainer } from "../../core/json.ts";
 import { loadPatternCompiler, type Pattern } from "../../core/pattern.ts";
-import type { Got } from "../../core/result.ts";
+import type { Fallible } from "../../core/result.ts";
 
 export const maxLength = 1024;
 export const maxReads = 3_000_000;
@@ -15,7 +15,7 @@ let loaded: Promise<JSONPathEnvironment> | undefined;
 let loadedWithPatterns: Promise<JSONPathEnvironment> | undefined;
 
 /** No match gives `null`, one match its value, and several an array. */
-export async function selectSpans(trace: JsonObject, selector: string): Promise<Got<Json>> {
+export async function selectSpans(trace: JsonObject, selector: string): Promise<Fallible<Json>> {
   const query = await compile(selector);
   if ("fault" in query) return query;
 
@@ -37,7 +37,7 @@ export async function checkSelector(selector: string): Promise<string | undefine
   return "fault" in query ? query.fault : undefined;
 }
 
-async function compile(selector: string): Promise<Got<JSONPathQuery>> {
+async function compile(selector: string): Promise<Fallible<JSONPathQuery>> {
   if (!selector.startsWith("$")) return { fault: "a span selector starts with $, as in $.spans[*].name" };
   if ([...selector].length > maxLength)
     return { fault: `a span selector has at most ${maxLength} characters` };

@@ -1,5 +1,5 @@
 import { symlinkSync } from "node:fs";
-import { digestOf } from "../../../src/core/digest.ts";
+import { computeDigest } from "../../../src/core/digest.ts";
 import { type Scratch, test } from "../../support/project.ts";
 import { runsOf } from "../../support/served-runs.ts";
 import { Server } from "../../support/server.ts";
@@ -55,7 +55,7 @@ test.concurrent("a remote reader sees neither side of such a file", async ({ scr
   await commitAll(project);
   const server = await Server.start(project);
   const { run } = (await project.run("run", "--json")).json;
-  const query = new URLSearchParams({ key: ".env", digest: digestOf(files[".env"]) });
+  const query = new URLSearchParams({ key: ".env", digest: computeDigest(files[".env"]) });
 
   const refused = await runsOf(server, server.token).get(`/${run}/gates/review/content?${query}`);
   expect([refused.status, refused.json.code]).toEqual([403, "CONTENT_WITHHELD"]);

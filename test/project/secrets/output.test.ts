@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { toActionOutput } from "../../../src/actions/action.ts";
-import { masker } from "../../../src/process/mask.ts";
+import { createMasker } from "../../../src/process/mask.ts";
 import { test } from "../../support/project.ts";
 
 const env = { PASSWORD: "postgres" };
@@ -23,8 +23,8 @@ test.concurrent.for([
 });
 
 test("a handler's result that holds a secret is no output", ({ expect }) => {
-  expect(toActionOutput({ image: "postgres:16" }, masker(["postgres"]))).toEqual({ masked: true });
-  expect(toActionOutput({ image: "***" }, masker(["postgres"]))).toEqual({ output: { image: "***" } });
+  expect(toActionOutput({ image: "postgres:16" }, createMasker(["postgres"]))).toEqual({ masked: true });
+  expect(toActionOutput({ image: "***" }, createMasker(["postgres"]))).toEqual({ output: { image: "***" } });
 });
 
 test.concurrent("an effect says why no approved copy was kept, and its advice works", async ({

@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { digestOf } from "../../../src/core/digest.ts";
+import { computeDigest } from "../../../src/core/digest.ts";
 import { noPostgres, usePostgres } from "../../support/postgres.ts";
 import { type Scratch, test } from "../../support/project.ts";
 import { noS3, useS3 } from "../../support/s3.ts";
@@ -74,7 +74,7 @@ test.concurrent("only a person redacts, and only what a run names", async ({ scr
   expect(await codeOf("data", "dat")).toBe("CONTENT_NOT_FOUND");
   expect((await project.run("audit", "--json")).json.redacted).toBe(0);
 
-  expect(await codeOf(digestOf(files["plain.txt"]))).toBeUndefined();
+  expect(await codeOf(computeDigest(files["plain.txt"]))).toBeUndefined();
   expect(filesHolding(project, "ordinary words")).toEqual([]);
 });
 

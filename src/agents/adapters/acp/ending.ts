@@ -1,6 +1,6 @@
 import type { Usage } from "../../../budgets/usage.ts";
 import { isNumber } from "../../../core/exact-number.ts";
-import { type JsonObject, own } from "../../../core/json.ts";
+import { getOwn, type JsonObject } from "../../../core/json.ts";
 import type { Ending, Turn } from "../../adapter.ts";
 import { asNumber, membersOf, textOf } from "../../events.ts";
 import type { TokenUsage } from "../../model.ts";
@@ -51,7 +51,7 @@ export async function endingOf(
     ? { kind: "replied", text: updates.reply, usage }
     : {
         kind: "failed",
-        reason: own(stopReasonMessages, stop) ?? `it stopped with ${JSON.stringify(stop)}`,
+        reason: getOwn(stopReasonMessages, stop) ?? `it stopped with ${JSON.stringify(stop)}`,
         usage,
       };
 }

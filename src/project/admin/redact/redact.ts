@@ -9,9 +9,9 @@ import { ProvisoError } from "../../../core/error.ts";
 import { isWithin } from "../../../core/paths.ts";
 import { cacheFolderIn, clearCache } from "../../../documents/disk-cache.ts";
 import { readProject } from "../../../engine/project-reader.ts";
-import { masker } from "../../../process/mask.ts";
+import { createMasker } from "../../../process/mask.ts";
 import type { Store } from "../../../store/store.ts";
-import { pathOfKey } from "../../../subjects/keys.ts";
+import { keyToPath } from "../../../subjects/keys.ts";
 import { findSecretValues } from "../../../workflow/environment.ts";
 import { prepareComment } from "../../commands/comment.ts";
 import { appendToProject } from "../../runs/project-journal.ts";
@@ -66,7 +66,7 @@ export async function redact(ws: Workspace, options: RedactOptions): Promise<Red
   if (!dryRun) {
     const plans = [...new Set(chosen.map(({ plan }) => plan))];
     const comment = prepareComment(
-      masker(plans.flatMap((plan) => findSecretValues(ws.env, plan))),
+      createMasker(plans.flatMap((plan) => findSecretValues(ws.env, plan))),
       options.comment,
     );
 
@@ -89,7 +89,7 @@ function buildTargets(
   }
 
   const isAt = (path: string, reference: ContentReference): boolean => {
-    const file = reference.kind === "subject" ? pathOfKey(reference.key) : undefined;
+    const file = reference.kind === "subject" ? keyToPath(reference.key) : undefined;
 
     return file !== undefined && isWithin(resolve(dir, path), resolve(dir, file));
   };

@@ -16,7 +16,7 @@ export interface SensitivityScanner {
 
 /** Finds stored content that is sensitive, by the same rule that keeps such content from being stored. */
 export function createSensitivityScanner(ws: Workspace, blobs: Blobs): SensitivityScanner {
-  const snapshot = ws.files.look();
+  const snapshot = ws.files.snapshot();
   const unset = new Set<string>();
   const searched = new Map<string, boolean>();
 

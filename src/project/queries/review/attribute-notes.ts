@@ -1,7 +1,7 @@
 import type { Digest, Subjects } from "../../../core/digest.ts";
-import { own } from "../../../core/json.ts";
+import { getOwn } from "../../../core/json.ts";
 import { diffSubjects, listPathPrefixes, toLinkKey, toModeKey } from "../../../gates/drift.ts";
-import type { Bound } from "../../../gates/subject-set.ts";
+import type { SubjectSet } from "../../../gates/subject-set.ts";
 import type { Masker } from "../../../process/mask.ts";
 import { maxKeptBytes } from "../../../subjects/kept-content.ts";
 import { hopSeparator } from "../../../subjects/snapshot/attributes.ts";
@@ -17,7 +17,7 @@ interface EarlierContent {
  */
 export async function createAttributeDescriber(
   before: Subjects,
-  after: Bound,
+  after: SubjectSet,
   content: EarlierContent | undefined,
   masker: Masker,
 ): Promise<(key: string) => string | undefined> {
@@ -25,7 +25,7 @@ export async function createAttributeDescriber(
   const earlier = new Map<string, string>();
 
   for (const key of changed) {
-    const digest = key.startsWith(toLinkKey("")) ? own(before, key) : undefined;
+    const digest = key.startsWith(toLinkKey("")) ? getOwn(before, key) : undefined;
     if (digest === undefined) continue;
 
     const bytes = (await content?.read(key, digest, maxKeptBytes))?.bytes;
@@ -38,7 +38,7 @@ export async function createAttributeDescriber(
     const mode = after.found.get(toModeKey(key))?.text;
     if (mode === undefined) return ["mode: no longer executable"];
 
-    return [own(before, key) === undefined ? `mode: ${mode}` : `mode: now ${mode}`];
+    return [getOwn(before, key) === undefined ? `mode: ${mode}` : `mode: now ${mode}`];
   }
 
   function describeLink(path: string, key: string): string[] {

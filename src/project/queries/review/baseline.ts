@@ -1,15 +1,15 @@
 // Chooses what the review page compares a gate's subjects with.
 
-import { type Digest, digestOf, type Subjects } from "../../../core/digest.ts";
-import { own } from "../../../core/json.ts";
+import { computeDigest, type Digest, type Subjects } from "../../../core/digest.ts";
+import { getOwn } from "../../../core/json.ts";
 import { isAttributeKey } from "../../../gates/drift.ts";
-import type { Bound } from "../../../gates/subject-set.ts";
+import type { SubjectSet } from "../../../gates/subject-set.ts";
 import { subjectsOf } from "../../../journal/decisions.ts";
 import { findDecisionInForce } from "../../../rules/decision-in-force.ts";
-import type { Files } from "../../../subjects/files.ts";
+import type { ProjectFiles } from "../../../subjects/files.ts";
 import { escapeGlob } from "../../../subjects/glob/escape.ts";
 import { readBytes } from "../../../subjects/kept-content.ts";
-import { pathOfKey } from "../../../subjects/keys.ts";
+import { keyToPath } from "../../../subjects/keys.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { createSubjectResolver } from "../../runs/evaluate-gates.ts";
 import { getRunWorkspace } from "../../runs/runner.ts";
@@ -37,7 +37,7 @@ export async function openBaseline(
   ws: Workspace,
   run: SelectedRun,
   gate: GateStep,
-  bound: Bound,
+  bound: SubjectSet,
 ): Promise<Baseline> {
   const last = findDecisionInForce(run, gate, bound);
   if (last && !last.event.check)
@@ -57,10 +57,15 @@ function createFixedBaseline(
   against: Baseline["against"],
   subjects: Subjects,
 ): Omit<Baseline, "read" | "close"> {
-  return { against, subjects: async () => subjects, findDigest: async (key) => own(subjects, key) };
+  return { against, subjects: async () => subjects, findDigest: async (key) => getOwn(subjects, key) };
 }
 
-function createCommitBaseline(ws: Workspace, run: SelectedRun, gate: GateStep, files: Files): Baseline {
+function createCommitBaseline(
+  ws: Workspace,
+  run: SelectedRun,
+  gate: GateStep,
+  files: ProjectFiles,
+): Baseline {
   const resolver = createSubjectResolver(ws, run, files);
 
   return {
@@ -70,25 +75,30 @@ function createCommitBaseline(ws: Workspace, run: SelectedRun, gate: GateStep, f
       const { subjects } = await resolver.gate(gate);
 
       return Object.fromEntries(
-        Object.entries(subjects).filter(([key]) => pathOfKey(key) !== undefined || isAttributeKey(key)),
+        Object.entries(subjects).filter(([key]) => keyToPath(key) !== undefined || isAttributeKey(key)),
       );
     },
 
     async findDigest(key) {
-      const path = pathOfKey(key);
+      const path = keyToPath(key);
       if (path === undefined) return undefined;
 
-      return (await resolver.look.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path)?.digest;
+      return (await resolver.snapshot.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path)
+        ?.digest;
     },
 
     async read(key, digest, largest) {
-      const path = pathOfKey(key);
+      const path = keyToPath(key);
       const bytes =
         path === undefined
           ? Buffer.from((await resolver.gate(gate)).found.get(key)?.text ?? "")
-          : await readBytes(resolver.look.read(path), largest);
+          : await readBytes(resolver.snapshot.read(path), largest);
 
-      return { digest, look: resolver.look, bytes: bytes && digestOf(bytes) === digest ? bytes : undefined };
+      return {
+        digest,
+        look: resolver.snapshot,
+        bytes: bytes && computeDigest(bytes) === digest ? bytes : undefined,
+      };
     },
 
     close: () => files.close(),

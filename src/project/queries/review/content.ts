@@ -1,13 +1,13 @@
 // Serves one subject's patch or bytes to the review page. A request names digests, so it gets exactly the
 // content that the review listed, or an error.
 
-import { type Digest, digestOf } from "../../../core/digest.ts";
+import { computeDigest, type Digest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
-import { own } from "../../../core/json.ts";
+import { getOwn } from "../../../core/json.ts";
 import type { Subject } from "../../../gates/subject-set.ts";
-import type { Look } from "../../../subjects/files.ts";
+import type { FileSnapshot } from "../../../subjects/files.ts";
 import { readBytes } from "../../../subjects/kept-content.ts";
-import { pathOfKey } from "../../../subjects/keys.ts";
+import { keyToPath } from "../../../subjects/keys.ts";
 import { describeSensitivity, type KnownSecrets } from "../../../subjects/sensitive.ts";
 import { createSubjectResolver } from "../../runs/evaluate-gates.ts";
 import { type RunChoice, type SelectedRun, selectGate } from "../../runs/select.ts";
@@ -40,7 +40,7 @@ export async function getSubjectPatch(
   if (versions.before === versions.after) return { patch: null, note: "its content is unchanged" };
   if ((subject?.size ?? 0) > maxPatchedBytes) return { patch: null, note: "not shown: it is over 8 MiB" };
 
-  const now = subject && (await readCurrentVersion(id, versions.key, subject, resolver.look));
+  const now = subject && (await readCurrentVersion(id, versions.key, subject, resolver.snapshot));
   const baseline = versions.before ? await openBaseline(ws, selected, selected.gate, bound) : undefined;
   const old = baseline && (await readBaselineVersion(id, versions, baseline).finally(baseline.close));
 
@@ -68,7 +68,7 @@ export async function getSubjectContent(
   }
 
   const secrecy = getKnownSecrets(ws, selected);
-  const now = await readCurrentVersion(id, key, subject, resolver.look);
+  const now = await readCurrentVersion(id, key, subject, resolver.snapshot);
   const refusal = findRemoteRefusal(secrecy, key, [now]);
   if (!refusal) return maskBytes(secrecy.masker, now.bytes);
 
@@ -86,12 +86,12 @@ async function readCurrentVersion(
   gate: string,
   key: string,
   subject: Subject,
-  look: Look,
+  look: FileSnapshot,
 ): Promise<SubjectVersion & { readonly bytes: Uint8Array }> {
-  const path = pathOfKey(key);
+  const path = keyToPath(key);
   const bytes =
     path === undefined ? Buffer.from(subject.text ?? "") : await readBytes(look.read(path), maxServedBytes);
-  if (!bytes || digestOf(bytes) !== subject.digest) throw createMismatchError(gate);
+  if (!bytes || computeDigest(bytes) !== subject.digest) throw createMismatchError(gate);
 
   return { digest: subject.digest, look, bytes };
 }
@@ -103,7 +103,7 @@ async function readBaselineVersion(
 ): Promise<SubjectVersion | undefined> {
   const digest = versions.after
     ? await baseline.findDigest(versions.key)
-    : own(await baseline.subjects(), versions.key);
+    : getOwn(await baseline.subjects(), versions.key);
   if (digest === undefined || digest !== versions.before) throw createMismatchError(gate);
 
   return baseline.read(versions.key, digest, maxPatchedBytes);

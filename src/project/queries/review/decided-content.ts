@@ -1,12 +1,12 @@
 // Reads the content that an earlier decision was about, to show what has changed since.
 
-import { type Digest, digestOf } from "../../../core/digest.ts";
+import { computeDigest, type Digest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import type { RunDecision } from "../../../journal/state.ts";
-import type { Files, Look } from "../../../subjects/files.ts";
+import type { FileSnapshot, ProjectFiles } from "../../../subjects/files.ts";
 import { readBytes } from "../../../subjects/kept-content.ts";
-import { pathOfKey } from "../../../subjects/keys.ts";
-import { atRevision } from "../../../subjects/snapshot/revision.ts";
+import { keyToPath } from "../../../subjects/keys.ts";
+import { openRevision } from "../../../subjects/snapshot/revision.ts";
 import { findRunWorkspace } from "../../runs/runner.ts";
 import type { SelectedRun } from "../../runs/select.ts";
 import type { Workspace } from "../../workspace.ts";
@@ -21,14 +21,14 @@ export interface DecidedContent {
 }
 
 // A revision reads git-ignored files from here. It is empty, so an ignored file always shows as new.
-const noFiles: Files = {
-  look: () => ({ expand: async () => ({ files: new Map(), missing: [] }), async *read() {} }),
+const noFiles: ProjectFiles = {
+  snapshot: () => ({ expand: async () => ({ files: new Map(), missing: [] }), async *read() {} }),
   close() {},
 };
 
 /** The files that a commit holds, or `undefined` if the project has no such commit. */
-export async function findCommitted(dir: string, rev: string): Promise<Files | undefined> {
-  return atRevision(dir, rev, noFiles).catch((error: unknown) => {
+export async function findCommitted(dir: string, rev: string): Promise<ProjectFiles | undefined> {
+  return openRevision(dir, rev, noFiles).catch((error: unknown) => {
     if (error instanceof ProvisoError && error.code === "REVISION_NOT_FOUND") return undefined;
     throw error;
   });
@@ -44,14 +44,14 @@ export function openDecidedContent(
   reader: ReaderLocation,
 ): DecidedContent {
   const there = findRunWorkspace(ws, { state, project }) ?? ws;
-  const here = there.files.look();
-  let commits: Promise<{ files: Files; look: Look }[]> | undefined;
+  const here = there.files.snapshot();
+  let commits: Promise<{ files: ProjectFiles; look: FileSnapshot }[]> | undefined;
 
-  async function openCommits(): Promise<{ files: Files; look: Look }[]> {
+  async function openCommits(): Promise<{ files: ProjectFiles; look: FileSnapshot }[]> {
     const revs = [`HEAD@{${decision.event.at}}`, "HEAD"];
     const found = await Promise.all(revs.map((rev) => findCommitted(there.dir, rev)));
 
-    return found.flatMap((files) => (files ? [{ files, look: files.look() }] : []));
+    return found.flatMap((files) => (files ? [{ files, look: files.snapshot() }] : []));
   }
 
   async function read(key: string, digest: Digest, largest: number): Promise<SubjectVersion> {
@@ -60,7 +60,7 @@ export function openDecidedContent(
     ): Promise<Uint8Array | undefined> => {
       const bytes = pieces && (await readBytes(pieces, largest));
 
-      return bytes && digestOf(bytes) === digest ? bytes : undefined;
+      return bytes && computeDigest(bytes) === digest ? bytes : undefined;
     };
 
     const unkept = { digest, look: here, bytes: undefined };
@@ -68,7 +68,7 @@ export function openDecidedContent(
 
     const isReadable = reader === "local" || wasScreened(state, decision, key);
     const stored = isReadable ? await collect(await store.blobs.read(digest)) : undefined;
-    const path = pathOfKey(key);
+    const path = keyToPath(key);
     if (stored || path === undefined) return { ...unkept, bytes: stored };
 
     commits ??= openCommits();

@@ -1,6 +1,6 @@
 // Summarizes the earlier decisions at a gate, for the person who is about to decide it.
 
-import type { Bound } from "../../../gates/subject-set.ts";
+import type { SubjectSet } from "../../../gates/subject-set.ts";
 import { getDecisionRef } from "../../../journal/decisions.ts";
 import { getEventKey, type RecordedDecision } from "../../../journal/history.ts";
 import type { RunDecision, RunState } from "../../../journal/state.ts";
@@ -45,7 +45,7 @@ export function summarizeRecorded(state: RunState, recorded: RecordedDecision): 
 export function describeLastSeen(
   records: Records,
   gate: GateStep,
-  bound: Bound,
+  bound: SubjectSet,
   inForce: RunDecision | undefined,
 ): Pick<DiffView, "last_decision" | "newest"> {
   const { state } = records;

@@ -1,5 +1,5 @@
 import { decisionKinds } from "../../../gates/gate.ts";
-import type { Bound } from "../../../gates/subject-set.ts";
+import type { SubjectSet } from "../../../gates/subject-set.ts";
 import { checkDecisionRequest } from "../../../rules/decision-checks.ts";
 import type { Records } from "../../../rules/records.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
@@ -16,7 +16,7 @@ export async function listRefusedDecisions(
   ws: Workspace,
   records: Records,
   gate: GateStep,
-  bound: Bound,
+  bound: SubjectSet,
 ): Promise<readonly RefusedDecision[]> {
   const isPlanEdited = await bindsEditedPlan(findRunFolder(ws, records) ?? ws.dir, records.state, bound);
   const ruling = {

@@ -2,9 +2,9 @@
 
 import type { Digest } from "../../../core/digest.ts";
 import type { RunDecision, RunState } from "../../../journal/state.ts";
-import type { Look } from "../../../subjects/files.ts";
+import type { FileSnapshot } from "../../../subjects/files.ts";
 import { findKeySensitivity } from "../../../subjects/kept-content.ts";
-import { pathOfKey } from "../../../subjects/keys.ts";
+import { keyToPath } from "../../../subjects/keys.ts";
 import {
   describeSensitivity,
   findUnsetSecrets,
@@ -18,7 +18,7 @@ import { maskBytes } from "./patch.ts";
 /** One version of a subject, with the snapshot that it is read from. */
 export interface SubjectVersion {
   readonly digest: Digest;
-  readonly look: Look;
+  readonly look: FileSnapshot;
   /** `undefined` if the bytes are not available. */
   readonly bytes: Uint8Array | undefined;
 }
@@ -36,7 +36,7 @@ export function findRemoteRefusal(
     if (bytes && holdsCredential(maskBytes(masker, bytes))) return { kind: "holds_secret" };
   }
 
-  return pathOfKey(key) === undefined ? undefined : findUnsetSecrets(masker);
+  return keyToPath(key) === undefined ? undefined : findUnsetSecrets(masker);
 }
 
 export function buildWithheldPatch(refusal: Sensitivity): Pick<SubjectChange, "patch" | "note"> {
@@ -51,7 +51,7 @@ export function buildWithheldPatch(refusal: Sensitivity): Pick<SubjectChange, "p
  * the target of a link that has since been removed.
  */
 export function wasScreened(state: RunState, decision: RunDecision, key: string): boolean {
-  if (pathOfKey(key) === undefined) return true;
+  if (keyToPath(key) === undefined) return true;
 
   let layer = decision;
   while (layer.base && !Object.hasOwn(layer.event.subjects, key)) layer = layer.base;

@@ -1,4 +1,4 @@
-import { own } from "../../../core/json.ts";
+import { getOwn } from "../../../core/json.ts";
 import { classifyChange, isAttributeKey } from "../../../gates/drift.ts";
 import type { Masker } from "../../../process/mask.ts";
 import { selectCoveredSubjects } from "../../../rules/decision-in-force.ts";
@@ -52,9 +52,11 @@ async function buildSubjectViews(
       key,
       label: state.labels.get(key),
       change:
-        !note && own(before, key) === own(after, key) ? "unchanged" : classifyChange(key, before, after),
-      before: own(before, key),
-      after: own(after, key),
+        !note && getOwn(before, key) === getOwn(after, key)
+          ? "unchanged"
+          : classifyChange(key, before, after),
+      before: getOwn(before, key),
+      after: getOwn(after, key),
       note,
     };
   });

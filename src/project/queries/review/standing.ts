@@ -1,6 +1,6 @@
 // Evaluates one gate for the review page, which polls this to notice changes and other people's decisions.
 
-import type { Bound } from "../../../gates/subject-set.ts";
+import type { SubjectSet } from "../../../gates/subject-set.ts";
 import type { RunDecision } from "../../../journal/state.ts";
 import { listGatesBefore } from "../../../rules/permission.ts";
 import { computeRunPosition } from "../../../rules/position.ts";
@@ -21,7 +21,7 @@ import type { StandingView, UpstreamView } from "./views.ts";
 export interface InspectedGate extends SelectedRun {
   readonly driven: boolean;
   readonly gate: GateStep;
-  readonly bound: Bound;
+  readonly bound: SubjectSet;
   readonly decision: RunDecision | undefined;
   readonly standing: StandingView;
 }

@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { type Digest, digestOf } from "../../../core/digest.ts";
+import { computeDigest, type Digest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { parseExact } from "../../../core/exact-json.ts";
-import { own } from "../../../core/json.ts";
+import { getOwn } from "../../../core/json.ts";
 import { createScope } from "../../../journal/scope.ts";
 import type { Attempt, RunState } from "../../../journal/state.ts";
 import type { Blobs } from "../../../store/store.ts";
-import { keyOfPath } from "../../../subjects/keys.ts";
+import { pathToKey } from "../../../subjects/keys.ts";
 import { describeSensitivity, findContentSensitivity } from "../../../subjects/sensitive.ts";
 import type { Evidence } from "../../../verifiers/evidence.ts";
 import type { Declaration, VerificationResult } from "../../../verifiers/result.ts";
@@ -68,8 +68,8 @@ export async function loadAttemptVerdict(
       (path === undefined ? undefined : await readVerifiedFile(digest, size_bytes, resolve(dir, path)));
 
     const masker = createPlanMasker(ws, state.plan);
-    const key = keyOfPath(named === undefined ? filename : relative(dir, resolve(dir, named)));
-    const version = { digest, look: files.look(), bytes };
+    const key = pathToKey(named === undefined ? filename : relative(dir, resolve(dir, named)));
+    const version = { digest, look: files.snapshot(), bytes };
     const refusal =
       findRemoteRefusal({ masker, redacted: project.redacted }, key, [version]) ??
       (bytes && findContentSensitivity(bytes, masker));
@@ -105,7 +105,7 @@ async function readVerifiedBlob(digest: Digest, blobs: Blobs): Promise<Buffer | 
   const pieces = await blobs.read(digest);
   const bytes = pieces && (await buffer(pieces));
 
-  return bytes && digestOf(bytes) === digest ? bytes : undefined;
+  return bytes && computeDigest(bytes) === digest ? bytes : undefined;
 }
 
 async function readVerifiedFile(digest: Digest, size: number, path: string): Promise<Buffer | undefined> {
@@ -114,7 +114,7 @@ async function readVerifiedFile(digest: Digest, size: number, path: string): Pro
 
   const bytes = await readFile(path).catch(() => undefined);
 
-  return bytes && digestOf(bytes) === digest ? bytes : undefined;
+  return bytes && computeDigest(bytes) === digest ? bytes : undefined;
 }
 
 /** The path that the step would read now. It may have read another, so the caller must compare digests. */
@@ -123,7 +123,7 @@ function findSlotPath(state: RunState, { intent }: Attempt, slot: string): strin
   if (step?.action?.kind !== "verify") return undefined;
 
   try {
-    return render(String(own(step.action.inputs, slot)), createScope(state, step, intent.item?.label));
+    return render(String(getOwn(step.action.inputs, slot)), createScope(state, step, intent.item?.label));
   } catch (error) {
     if (error instanceof MissingValueError) return undefined;
     throw error;

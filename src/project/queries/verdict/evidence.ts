@@ -1,7 +1,7 @@
 // Shows the evidence behind a verdict: a judged file, or the place that a citation points to.
 
 import { ProvisoError } from "../../../core/error.ts";
-import { own } from "../../../core/json.ts";
+import { getOwn } from "../../../core/json.ts";
 import { createExtractor } from "../../../documents/extractor.ts";
 import { type CitationDisplay, displayCitation } from "../../../verifiers/citations/display.ts";
 import type { Evidence } from "../../../verifiers/evidence.ts";
@@ -52,7 +52,7 @@ export async function getJudgedFile(verdict: VerdictWithEvidence, slot: string):
 }
 
 async function openSlot({ result, open }: VerdictWithEvidence, slot: string): Promise<Evidence> {
-  const declaration = own(result.outcome.evidence, slot);
+  const declaration = getOwn(result.outcome.evidence, slot);
   if (!declaration) throw createNotFoundError("The result has no such slot. Its `evidence` lists them.");
 
   return declaration.kind === "json"

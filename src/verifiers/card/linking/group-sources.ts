@@ -1,4 +1,4 @@
-import { own } from "../../../core/json.ts";
+import { getOwn } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
 import { type DeclaredBinding, parseGroupReference } from "../binding.ts";
 import type { VerifierSpec } from "../schema/verifier.ts";
@@ -52,7 +52,7 @@ function checkSource(
   const { inputs = {}, steps = [], requirements = [] } = source.spec;
   const [, orderSlot] = orderBy?.split(".") ?? [];
   const lacking = ["slot" in reference ? reference.slot : undefined, orderSlot].find(
-    (slot) => slot && !own(inputs, slot),
+    (slot) => slot && !getOwn(inputs, slot),
   );
   if (lacking) return `${reads}, which has no slot ${lacking}. Check the reference and order_by`;
 

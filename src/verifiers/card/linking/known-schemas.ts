@@ -1,7 +1,7 @@
 // The shapes of values that are known when a card is loaded, used to reject a path that can never have a
 // value.
 
-import { isObject, type Json, type JsonObject, own } from "../../../core/json.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
 import type { ContentKind } from "../../../documents/extraction.ts";
 import { getTextSupport, isExtractable, type MediaFormat } from "../../../documents/formats.ts";
@@ -87,7 +87,7 @@ export function explainImpossiblePath(schema: unknown, selectors: readonly Selec
     const properties = isObject(here.properties) ? here.properties : {};
     const isClosed = here.additionalProperties === false && !here.patternProperties;
 
-    here = own(properties, selector.field);
+    here = getOwn(properties, selector.field);
     if (here === undefined && isClosed) return describeMissingField(selector.field, Object.keys(properties));
   }
 

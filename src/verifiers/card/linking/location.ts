@@ -1,7 +1,7 @@
 // The state of linking one bundle, and a location in one of its cards through which faults are reported.
 
 import { posix, win32 } from "node:path";
-import { type Json, own } from "../../../core/json.ts";
+import { getOwn, type Json } from "../../../core/json.ts";
 import type { DocumentPath } from "../../../workflow/document.ts";
 import { limits } from "../../../workflow/limits.ts";
 import { quote } from "../../../workflow/nearest.ts";
@@ -144,7 +144,7 @@ export class CardLocation {
 
   #take(reference: CardReference, missing: CardRule | undefined): Json | undefined {
     const key = toBundleKey(reference);
-    const value = own(this.findings.bundle.linked, key);
+    const value = getOwn(this.findings.bundle.linked, key);
     if (value !== undefined) return value;
 
     if (!this.findings.wanted.has(key)) this.findings.wanted.set(key, { reference, location: this });
