@@ -18,7 +18,9 @@ export async function startGeminiServer(reply) {
       usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 20, totalTokenCount: 120 },
     };
 
-    response.writeHead(200, { "content-type": "text/event-stream" }).end(`data: ${JSON.stringify(chunk)}\n\n`);
+    response
+      .writeHead(200, { "content-type": "text/event-stream" })
+      .end(`data: ${JSON.stringify(chunk)}\n\n`);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
