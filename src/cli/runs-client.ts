@@ -1,6 +1,6 @@
 // How a command reaches the table of operations. It cannot tell whether the runs are here or on a server.
 
-import type { DriveOptions } from "../project/commands/drive.ts";
+import type { ForegroundOptions } from "../project/commands/drive.ts";
 import type { StartOptions } from "../project/commands/run.ts";
 import { locateWorkflow } from "../project/locate.ts";
 import {
@@ -15,12 +15,12 @@ import type { Workspace } from "../project/workspace.ts";
 export interface RunsClient {
   call<Name extends OperationName>(
     name: Name,
-    input: OperationInput<Name> & DriveOptions,
+    input: OperationInput<Name> & ForegroundOptions,
   ): Promise<OperationOutput<Name>>;
   /** Starts a run, and resolves when it stops. Locally, the file also decides which project is opened. */
   start(file: string | undefined, options: StartOptions): Promise<RunView>;
   /** Goes on after a decision. A server has resumed the run already, and must not do so twice. */
-  proceed(run: string, watch: DriveOptions): Promise<RunView>;
+  proceed(run: string, watch: ForegroundOptions): Promise<RunView>;
   /** Rewrites a command that is advised, so that it acts on the same runs as this client. */
   adaptAdvice(command: string): string;
 }

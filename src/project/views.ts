@@ -47,7 +47,7 @@ export const gateView = z.object({
   blocking: z.boolean(),
   /** The digest of the subjects as they are now. `null` while any is missing. */
   digest: z.string().nullable(),
-  /** Names the last decision that a decider should know of, or is 0. Pass it as `seen`. */
+  /** Identifies the latest decision that a person should see before deciding, or is 0. Pass it as `seen`. */
   last_decision: z.int(),
   changed: texts,
   /** What a person calls each frame among `changed`. Absent if there is none. */
@@ -127,9 +127,9 @@ export const runView = z.object({
   budgets: z.array(budgetView),
   /** The cost of the whole run, including steps that have no budget. `null` if nothing in it was metered. */
   cost: cost.nullable(),
-  /** Why the run stands where it does, in a sentence. */
+  /** Why the run has this status, in one sentence. */
   reason: z.string().nullable(),
-  /** Commands that would move it on. */
+  /** Commands that would let the run continue. */
   next: texts,
   /** The workflow file no longer gives the pinned plan. */
   workflow_changed: z.boolean(),
@@ -159,7 +159,7 @@ export const runSummary = z.object({
   worktree: worktreeView.optional(),
 });
 
-/** Something that keeps an operation from happening, and that approving its gate does not lift. */
+/** A reason why an operation would still be refused after its gate is approved. */
 export const obstacle = z.object({ operation: z.string(), reason: z.string() });
 
 export const decisionView = z.object({
@@ -167,7 +167,7 @@ export const decisionView = z.object({
   gate: z.string(),
   decision,
   digest: z.string(),
-  /** False if the very same decision already stood. */
+  /** False if the same decision was already in force. */
   recorded: z.boolean(),
   state: gateState,
   /** After an approval, why an operation stays refused. Absent if none does. */
@@ -219,7 +219,7 @@ export const whyView = z.object({
   target: z.string(),
   /** The clauses of `causes`, joined by "; ". */
   explanation: z.string(),
-  /** From the refusal down to its roots. */
+  /** The causes, from the refusal down to its root causes. */
   causes: z.array(z.object({ gate: z.string().nullable(), depth: z.int(), text: z.string() })),
   next: texts,
 });
@@ -312,7 +312,7 @@ const doubt = z.object({
 
 /** One thing that waits for a person. */
 const inboxItem = waitingView.extend({
-  /** A `resume` is for a run that stopped at another run's doubt. */
+  /** `resume` is for a run that stopped because the same effect was uncertain in another run. */
   for: z.enum([...waitingView.shape.for.options, "resume"]),
   run: z.string(),
   workflow: z.string(),

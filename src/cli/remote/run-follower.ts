@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { ProvisoError } from "../../core/error.ts";
-import type { DriveOptions } from "../../project/commands/drive.ts";
+import type { ForegroundOptions } from "../../project/commands/drive.ts";
 import { ProgressProjector } from "../../project/queries/progress.ts";
 import type { HttpClient } from "./http-client.ts";
 
@@ -28,7 +28,7 @@ export class RunFollower {
   }
 
   /** Returns when the run stops. The signal ends only the following: the run goes on. */
-  async follow(watch: DriveOptions): Promise<void> {
+  async follow(watch: ForegroundOptions): Promise<void> {
     for (const progress of this.#projector.opening()) await watch.onProgress?.(progress);
 
     for (let tries = 0; !watch.signal?.aborted; tries++) {
@@ -49,7 +49,7 @@ export class RunFollower {
   }
 
   /** Whether the stream was read to its end. */
-  async #read(until: "now" | "stop", watch: DriveOptions): Promise<boolean> {
+  async #read(until: "now" | "stop", watch: ForegroundOptions): Promise<boolean> {
     const messages: EventSourceMessage[] = [];
     const parser = createParser({ onEvent: (message) => messages.push(message) });
     const decoder = new TextDecoder();
@@ -71,7 +71,7 @@ export class RunFollower {
     return false;
   }
 
-  async #report(event: string, { onProgress, signal }: DriveOptions): Promise<void> {
+  async #report(event: string, { onProgress, signal }: ForegroundOptions): Promise<void> {
     const updates = this.#projector.take(event);
     if (!onProgress) return;
 

@@ -1,7 +1,7 @@
 // The remote client: it turns a call of an operation into a request to the route that the operation names.
 import { buffer } from "node:stream/consumers";
 import { ProvisoError } from "../../core/error.ts";
-import type { DriveOptions } from "../../project/commands/drive.ts";
+import type { ForegroundOptions } from "../../project/commands/drive.ts";
 import type { AnyInput } from "../../project/operations/define.ts";
 import {
   loadOperation,
@@ -19,7 +19,7 @@ import { RunFollower } from "./run-follower.ts";
 
 type Calls = {
   readonly [Name in OperationName]?: (
-    input: OperationInput<Name> & DriveOptions,
+    input: OperationInput<Name> & ForegroundOptions,
   ) => Promise<OperationOutput<Name>>;
 };
 
@@ -71,7 +71,7 @@ export function createRemoteClient(client: HttpClient, serverFlag: string | unde
     return send(name, { ...input, run: await findRun(input.run as string | undefined, sought) });
   }
 
-  async function follow(run: string, watch: DriveOptions, by?: "gates"): Promise<RunView> {
+  async function follow(run: string, watch: ForegroundOptions, by?: "gates"): Promise<RunView> {
     await follower(run).follow(watch);
 
     return send("status", { run, by });

@@ -8,7 +8,7 @@ import type { Choices } from "../../journal/events.ts";
 import type { Lease } from "../../store/store.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
 
-export interface DriveOptions {
+export interface ForegroundOptions {
   /** Interrupts the run, which can then be resumed. */
   readonly signal?: AbortSignal;
   readonly onProgress?: Reporter;
@@ -40,7 +40,7 @@ interface DriveRequest {
 export async function driveLockedRun(
   ws: Workspace,
   { engine, writer, lease, resumed }: DriveRequest,
-  { signal, onProgress }: DriveOptions,
+  { signal, onProgress }: ForegroundOptions,
   background: BackgroundOptions,
 ): Promise<void> {
   const { run, plan } = writer.state;

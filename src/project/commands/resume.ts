@@ -14,8 +14,8 @@ import type { Workspace } from "../workspace.ts";
 import {
   type AgentChoiceOptions,
   type BackgroundOptions,
-  type DriveOptions,
   driveLockedRun,
+  type ForegroundOptions,
 } from "./drive.ts";
 
 export interface RetryOptions {
@@ -37,7 +37,7 @@ interface ResumeConditions {
 /** Continues a run until it ends or waits. For a run that has succeeded, it refreshes the gates. */
 export async function resumeRun(
   ws: Workspace,
-  options: RunChoice & DriveOptions & AgentChoiceOptions & RetryOptions = {},
+  options: RunChoice & ForegroundOptions & AgentChoiceOptions & RetryOptions = {},
   background: BackgroundOptions & ResumeConditions = {},
 ): Promise<RunView> {
   const selected = await selectRun(ws, options);

@@ -33,12 +33,12 @@ import { createPlanMasker, type Workspace } from "../workspace.ts";
 import {
   type AgentChoiceOptions,
   type BackgroundOptions,
-  type DriveOptions,
   driveLockedRun,
+  type ForegroundOptions,
 } from "./drive.ts";
 import { assertNoUncertainEffect } from "./uncertain-effects.ts";
 
-export interface StartOptions extends DriveOptions, AgentChoiceOptions {
+export interface StartOptions extends ForegroundOptions, AgentChoiceOptions {
   readonly inputs?: Readonly<Record<string, unknown>>;
   /** Refuses any plan but this one. */
   readonly plan?: Digest;

@@ -1,6 +1,6 @@
 // What the file of an operation says about it. The table in ../operations.ts gives its name and who may call it.
 import type * as z from "zod";
-import type { DriveOptions } from "../commands/drive.ts";
+import type { ForegroundOptions } from "../commands/drive.ts";
 import type { RunQuery } from "../queries/find-run.ts";
 import type { Infer } from "../view-parts.ts";
 import type { Workspace } from "../workspace.ts";
@@ -30,7 +30,7 @@ export interface Operation<Input = AnyInput, Output = unknown> {
    */
   readonly relay?: "repeatable" | "records";
   /** A caller in the same process may add a `signal` and `onProgress` to the input. */
-  perform(ws: Workspace, input: Input & DriveOptions): Promise<Output>;
+  perform(ws: Workspace, input: Input & ForegroundOptions): Promise<Output>;
   /** The answer when the runner is silent. Without it `perform` is tried here, where it is refused any file. */
   performWithoutRunner?(ws: Workspace, input: Input, runner: string): Promise<NoInfer<Output>>;
   /** The lines that a generated command prints. Without it, the command prints the JSON. */
