@@ -19,6 +19,9 @@ interface Sheet extends Omit<Worksheet, "rows"> {
   rows(): AsyncGenerator<GridRow[]>;
 }
 
+/** A single cell at the far right makes a row long, so a batch is limited by its cells, not by its XML. */
+const maxBatchCells = 16_384;
+
 export function readXlsxTable(
   path: string,
   names: readonly string[],
@@ -72,6 +75,9 @@ async function* readGridRows(
   display: (cell: SheetCell) => GridCell,
 ): AsyncGenerator<GridRow[]> {
   for await (const rows of sheet.rows()) {
+    const batch: GridRow[] = [];
+    let size = 0;
+
     for (const row of rows) {
       const cells: GridCell[] = [];
 
@@ -80,10 +86,17 @@ async function* readGridRows(
         cells[cell.at.column - 1] = display(cell);
       }
 
-      // One row to a batch, because a single cell at the far right makes a row long.
       if (cells.some((cell) => typeof cell !== "string" || cell.trim() !== ""))
-        yield [{ line: row.number, cells }];
+        batch.push({ line: row.number, cells });
+
+      size += cells.length;
+      if (size < maxBatchCells) continue;
+
+      yield batch.splice(0);
+      size = 0;
     }
+
+    yield batch;
   }
 }
 
