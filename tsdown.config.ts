@@ -70,7 +70,7 @@ export default defineConfig({
     cli: "src/cli/main.ts",
     index: "src/index.ts",
     checker: "src/service/checker/main.ts",
-    keeper: "src/process/keeper-main.ts",
+    "backup-reader": "src/process/backup-reader-main.ts",
     sandbox: "src/verifiers/sandbox/guest/main.ts",
     "document-reader": "src/documents/reader/main.ts",
   },

@@ -78,13 +78,14 @@ async function watchEffect(
   );
 
   return async () => {
-    const look = ctx.files.snapshot();
+    const snapshot = ctx.files.snapshot();
     const edited: string[] = [];
 
     for (const key of listTouched(ctx.dir, versions, "mtimeMs")) {
       const { implied, digest } = subjects.get(key) as Subject;
       const path = keyToPath(key) as string;
-      const now = implied && (await look.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path);
+      const now =
+        implied && (await snapshot.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path);
       if (now?.digest !== digest) edited.push(key);
     }
 
@@ -120,11 +121,11 @@ export async function listChangedProbeFiles(
   const { compilePathMatcher: compileMatcher } = await import("../subjects/effects/effect-files.ts");
   const { renderProbe } = await import("../subjects/effects/step-commands.ts");
   const { listProbePrograms } = await import("../subjects/effects/trace-scripts.ts");
-  const look = ctx.files.snapshot();
-  const root = look.root ?? ctx.dir;
+  const snapshot = ctx.files.snapshot();
+  const root = snapshot.root ?? ctx.dir;
   const programs = await listProbePrograms(
     renderProbe(step, createScope(state, step, item?.value)),
-    look,
+    snapshot,
     root,
   );
   if (programs.length === 0) return [];

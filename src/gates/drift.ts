@@ -23,7 +23,7 @@ export function listPathPrefixes(key: string): string[] {
   return key.split("/").map((_, index, names) => names.slice(0, index + 1).join("/"));
 }
 
-/** The keys that were added, removed or changed, sorted. To show them to a user, see `changedKeys`. */
+/** The keys that were added, removed or changed, sorted. To show them to a user, see `listChangedKeys`. */
 export function diffSubjects(before: Subjects, after: Subjects): string[] {
   if (before === after) return [];
 

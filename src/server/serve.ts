@@ -6,7 +6,7 @@ import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { ProvisoError } from "../core/error.ts";
-import { waitAtMost } from "../core/within.ts";
+import { waitAtMost } from "../core/wait-at-most.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { openService, type ServiceHandle } from "../service/open.ts";
 import type { Invitation } from "../service/sign-in.ts";

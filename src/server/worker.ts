@@ -1,7 +1,7 @@
 // Starts and stops the process of `proviso worker`.
 import type { Writable } from "node:stream";
 import { ProvisoError } from "../core/error.ts";
-import { waitAtMost } from "../core/within.ts";
+import { waitAtMost } from "../core/wait-at-most.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { openService } from "../service/open.ts";
 import { startWorkerWork } from "../service/roles.ts";

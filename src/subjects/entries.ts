@@ -25,7 +25,7 @@ export function renderBinds(binds: readonly Bind[], scope: TemplateScope): reado
 export async function expandBinds(
   binds: readonly Bind[],
   state: RunState,
-  look: FileSnapshot,
+  snapshot: FileSnapshot,
 ): Promise<SubjectSet> {
   const parts = binds.flatMap(({ kind, text }) =>
     kind === "input" || kind === "step"
@@ -35,7 +35,7 @@ export async function expandBinds(
 
   const entries = binds.filter(isFileEntry);
   if (entries.length > 0) {
-    const { files, attributes, missing } = await look.expand(entries);
+    const { files, attributes, missing } = await snapshot.expand(entries);
 
     parts.push(new SubjectSet(keyBySubject(files), missing));
     if (attributes?.size) parts.push(new SubjectSet(attributes));

@@ -31,10 +31,10 @@ export async function listItems(
   step: Step,
   source: ItemSource,
   state: RunState,
-  look: FileSnapshot,
+  snapshot: FileSnapshot,
 ): Promise<EachListing> {
   try {
-    const values = await readValues(step, source, state, look);
+    const values = await readValues(step, source, state, snapshot);
     if (typeof values === "string") return { fault: values };
     if (values.length > maxItems)
       return { fault: `each has ${values.length} items; the limit is ${maxItems}` };
@@ -49,7 +49,7 @@ async function readValues(
   step: Step,
   source: ItemSource,
   state: RunState,
-  look: FileSnapshot,
+  snapshot: FileSnapshot,
 ): Promise<readonly Json[] | string> {
   const scope = createScope(state, step);
 
@@ -62,16 +62,16 @@ async function readValues(
 
     case "file": {
       const { path } = source;
-      const { files, missing } = await look.expand([{ kind: "path", text: path }]);
+      const { files, missing } = await snapshot.expand([{ kind: "path", text: path }]);
       const [[found, file] = [], other] = files;
       if (found === undefined || !file || other) return `${path} ${missing[0]?.reason ?? "is not one file"}`;
       if (file.size > maxListFileBytes) return `${path} is over the limit of 64 MiB for a list`;
 
-      return parseList(await readText(look.read(found)), path, /\.json$/i.test(path));
+      return parseList(await readText(snapshot.read(found)), path, /\.json$/i.test(path));
     }
 
     case "files": {
-      const { files, missing } = await look.expand(renderBinds(source.binds, scope).filter(isFileEntry));
+      const { files, missing } = await snapshot.expand(renderBinds(source.binds, scope).filter(isFileEntry));
       return missing[0] ? `${missing[0].key} ${missing[0].reason}` : [...files.keys()].sort();
     }
   }

@@ -26,13 +26,13 @@ export interface KeptContent {
 /** Gathers the content of a decision's subjects, so that `diff` can later show what changed. */
 export async function keepContent(
   bound: SubjectSet,
-  look: FileSnapshot,
+  snapshot: FileSnapshot,
   store: Blobs,
   { masker, redacted }: KnownSecrets,
 ): Promise<KeptContent> {
   const kept = new Set(Array.from(bound.found.values(), ({ digest }) => digest));
   for (const [key, { digest }] of bound.found)
-    if (redacted.has(digest) || findKeySensitivity(key, look)) kept.delete(digest);
+    if (redacted.has(digest) || findKeySensitivity(key, snapshot)) kept.delete(digest);
 
   const lacking = new Set(await store.missing([...kept]));
   const blobs: Blob[] = [];
@@ -43,7 +43,9 @@ export async function keepContent(
 
     const isSearchable = keyToPath(key) === undefined || !findUnsetSecrets(masker);
     const bytes =
-      isSearchable && (subject.size ?? 0) <= room ? await readSubjectContent(key, subject, look) : undefined;
+      isSearchable && (subject.size ?? 0) <= room
+        ? await readSubjectContent(key, subject, snapshot)
+        : undefined;
     if (bytes && !findContentSensitivity(bytes, masker)) {
       blobs.push({ digest: subject.digest, size: bytes.length, bytes });
       room -= bytes.length;
@@ -56,22 +58,22 @@ export async function keepContent(
 }
 
 /** Why the subject's content must not be stored, judging by its path alone. */
-export function findKeySensitivity(key: string, look: FileSnapshot): Sensitivity | undefined {
+export function findKeySensitivity(key: string, snapshot: FileSnapshot): Sensitivity | undefined {
   const path = keyToPath(key);
 
-  return path === undefined ? undefined : findPathSensitivity(path, look.realPath?.(path) ?? path);
+  return path === undefined ? undefined : findPathSensitivity(path, snapshot.realPath?.(path) ?? path);
 }
 
 /** A subject's bytes, if it is small enough to keep and still has its digest. */
 export async function readSubjectContent(
   key: string,
   subject: Subject,
-  look: FileSnapshot,
+  snapshot: FileSnapshot,
 ): Promise<Uint8Array | undefined> {
   const path = keyToPath(key);
   if ((subject.size ?? 0) > maxKeptBytes) return undefined;
 
-  const bytes = path === undefined ? Buffer.from(subject.text ?? "") : await readBytes(look.read(path));
+  const bytes = path === undefined ? Buffer.from(subject.text ?? "") : await readBytes(snapshot.read(path));
 
   return bytes && computeDigest(bytes) === subject.digest ? bytes : undefined;
 }

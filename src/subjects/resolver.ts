@@ -30,11 +30,11 @@ export class SubjectResolver {
   readonly #gates = new Map<string, Promise<SubjectSet>>();
   readonly #closures = new Map<string, SubjectSet>();
 
-  constructor(state: RunState, look: FileSnapshot, project: ProjectState, vouch: FrameVerifier) {
+  constructor(state: RunState, snapshot: FileSnapshot, project: ProjectState, vouch: FrameVerifier) {
     this.#project = project;
     this.#vouch = vouch;
     this.#state = state;
-    this.snapshot = look;
+    this.snapshot = snapshot;
   }
 
   /** All that a gate binds: its own entries, for every item, what it inherits, and what its effects read. */
@@ -69,7 +69,7 @@ export class SubjectResolver {
 
     return addEffectReads(step, effects, declared, {
       state: this.#state,
-      look: this.snapshot,
+      snapshot: this.snapshot,
       items: (effect) => this.items(effect),
       bindItems: async (effect) =>
         effect.each ? [await this.#items(undefined, effect)] : this.#evidence(effect, undefined),

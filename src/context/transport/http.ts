@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { systemCodeOf } from "../../core/error.ts";
-import { waitAtMost } from "../../core/within.ts";
+import { waitAtMost } from "../../core/wait-at-most.ts";
 import { maxMessageBytes } from "../protocol/messages.ts";
 import {
   type Arrival,

@@ -1,6 +1,6 @@
 import { messageOf } from "../../core/error.ts";
 import { parseJson } from "../../core/json.ts";
-import { waitAtMost } from "../../core/within.ts";
+import { waitAtMost } from "../../core/wait-at-most.ts";
 import type { Provider } from "../provider.ts";
 import type { Arrival, TransportChannel } from "./channel.ts";
 

@@ -3,7 +3,7 @@
 import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { systemCodeOf } from "../../core/error.ts";
-import { waitAtMost } from "../../core/within.ts";
+import { waitAtMost } from "../../core/wait-at-most.ts";
 import { createMasker } from "../../process/mask.ts";
 import { terminateAll } from "../../process/process-set.ts";
 import {

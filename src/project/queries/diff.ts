@@ -39,7 +39,7 @@ export async function diffGate(
   let room = maxDiffLength;
 
   async function buildPatch(key: string): Promise<Pick<SubjectChange, "patch" | "note">> {
-    const { snapshot: look } = resolver;
+    const { snapshot } = resolver;
     const [digest, subject] = [getOwn(before, key), bound.found.get(key)];
     if (digest === subject?.digest) return { patch: null, note: null };
     if (room <= 0) return { patch: null, note: "not shown: the diff is over 32 MiB" };
@@ -47,8 +47,8 @@ export async function diffGate(
     const old = digest === undefined ? undefined : await decided?.read(key, digest, maxKeptBytes);
     const now = subject && {
       digest: subject.digest,
-      look,
-      bytes: await readSubjectContent(key, subject, look),
+      snapshot,
+      bytes: await readSubjectContent(key, subject, snapshot),
     };
 
     const refusal = reader === "remote" ? findRemoteRefusal(secrecy, key, [old, now]) : undefined;

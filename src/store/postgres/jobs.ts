@@ -7,7 +7,7 @@ import type { Task } from "graphile-worker";
 import pLimit, { type LimitFunction } from "p-limit";
 import { messageOf } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { waitAtMost } from "../../core/within.ts";
+import { waitAtMost } from "../../core/wait-at-most.ts";
 import type { HandleJob, Jobs, TakeOptions } from "../jobs.ts";
 import type { Lease, Shared } from "../store.ts";
 import type { Postgres } from "./database.ts";

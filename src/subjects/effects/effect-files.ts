@@ -24,7 +24,7 @@ export interface StepInvocation {
 export interface EffectFileContext {
   readonly gate: GateStep;
   readonly state: RunState;
-  readonly look: FileSnapshot;
+  readonly snapshot: FileSnapshot;
   readonly root: string;
   /** What the gate binds by its own entries. */
   readonly declared: SubjectSet;
@@ -136,16 +136,16 @@ function isDeclared({ path }: PathRead, { root, declared }: EffectFileContext): 
 
 async function expandUnignored(
   { path }: PathRead,
-  { state, look }: EffectFileContext,
+  { state, snapshot }: EffectFileContext,
 ): Promise<ReadonlyMap<string, Subject>> {
-  return (await expandBinds([{ kind: "git", text: path }], state, look)).found;
+  return (await expandBinds([{ kind: "git", text: path }], state, snapshot)).found;
 }
 
 async function expandRead(read: PathRead, context: EffectFileContext): Promise<ReadonlyMap<string, Subject>> {
-  const { state, look } = context;
+  const { state, snapshot } = context;
   const { kind, path } = read;
   const isGlob = /[*?[{]/.test(path);
-  if (!isGlob && !look.has?.(path)) return new Map();
+  if (!isGlob && !snapshot.has?.(path)) return new Map();
   if (kind === "run" && /(^|\/)node_modules\//.test(path)) return new Map();
 
   if (kind === "stage") {
@@ -157,7 +157,7 @@ async function expandRead(read: PathRead, context: EffectFileContext): Promise<R
   const binds: Bind[] = [path, ...(isGlob ? [`${path}/**`] : [])].map((text) => ({ kind: "path", text }));
   if (read.isBroad) binds.push({ kind: "exclude", text: dependencyFolders });
 
-  return (await expandBinds(binds, state, look)).found;
+  return (await expandBinds(binds, state, snapshot)).found;
 }
 
 /** Whether a path is, or lies in, one of some paths and globs. */

@@ -20,7 +20,7 @@ import { bindEffectFiles, type StepInvocation } from "./effect-files.ts";
 /** What this file needs from the subject resolver. */
 export interface EffectReadContext {
   readonly state: RunState;
-  readonly look: FileSnapshot;
+  readonly snapshot: FileSnapshot;
   items(step: Step): Promise<EachListing> | undefined;
   /** The subjects of a step's `each` list and `verify` inputs. */
   bindItems(step: Step): Promise<SubjectSet[]>;
@@ -33,7 +33,7 @@ export async function addEffectReads(
   declared: SubjectSet,
   context: EffectReadContext,
 ): Promise<SubjectSet> {
-  const { state, look } = context;
+  const { state, snapshot } = context;
   const hidden = listHiddenOutputs(gate, effects, state);
   // The output of a `retrieve` step is made of its frames, so a gate that binds those covers it.
   const keys = [...declared.found.keys(), ...declared.missing.map(({ key }) => key)];
@@ -51,7 +51,7 @@ export async function addEffectReads(
   }
 
   const listed = SubjectSet.union(parts).found;
-  const { root } = look;
+  const { root } = snapshot;
   if (root === undefined) return withImplied(await withUnseenFiles(gate, declared, context), listed);
 
   const checks = listWithDescendants(gate).map((step) => ({
@@ -61,7 +61,7 @@ export async function addEffectReads(
 
   return withImplied(
     declared,
-    await bindEffectFiles({ gate, state, look, root, declared }, checks, invocations, listed),
+    await bindEffectFiles({ gate, state, snapshot, root, declared }, checks, invocations, listed),
   );
 }
 
@@ -80,13 +80,13 @@ function withImplied(declared: SubjectSet, found: ReadonlyMap<string, Subject>):
 async function withUnseenFiles(
   gate: GateStep,
   declared: SubjectSet,
-  { state, look }: EffectReadContext,
+  { state, snapshot }: EffectReadContext,
 ): Promise<SubjectSet> {
   const decision = state.decisions.get(gate.id);
   if (!decision || declared.missing.length > 0) return declared;
 
   const paths = Object.keys(subjectsOf(decision)).flatMap((key) => keyToPath(key) ?? []);
-  const { missing } = await look.expand(paths.map((path) => ({ kind: "path", text: escapeGlob(path) })));
+  const { missing } = await snapshot.expand(paths.map((path) => ({ kind: "path", text: escapeGlob(path) })));
 
   return new SubjectSet(declared.found, missing);
 }
@@ -136,7 +136,7 @@ async function listKnownItems(
 function bindValues(
   effects: readonly Step[],
   hidden: ReadonlySet<string>,
-  { state, look }: EffectReadContext,
+  { state, snapshot }: EffectReadContext,
 ): Promise<SubjectSet> {
   const values = effects.flatMap(listValuePaths).flatMap(toBinds);
   const lists = effects.flatMap(({ each }): Bind[] =>
@@ -146,7 +146,7 @@ function bindValues(
   return expandBinds(
     [...values.filter(({ kind, text }) => kind === "input" || !hidden.has(text)), ...lists],
     state,
-    look,
+    snapshot,
   );
 }
 

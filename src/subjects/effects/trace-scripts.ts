@@ -35,12 +35,16 @@ type Texts = Map<string, Promise<string | undefined>>;
 const lastTraces = new WeakMap<GateStep, { scripts: string; texts: Texts; traces: readonly ScriptTrace[] }>();
 
 export async function traceScripts(
-  { gate, look, root }: { readonly gate: GateStep; readonly look: FileSnapshot; readonly root: string },
+  {
+    gate,
+    snapshot,
+    root,
+  }: { readonly gate: GateStep; readonly snapshot: FileSnapshot; readonly root: string },
   gateScripts: GateScripts,
 ): Promise<readonly ScriptTrace[]> {
   const scripts = JSON.stringify([root, gateScripts]);
   const texts: Texts = new Map();
-  const source = createSource(look, root, texts);
+  const source = createSource(snapshot, root, texts);
 
   const last = lastTraces.get(gate);
   if (last?.scripts === scripts && (await areUnchanged(last.texts, source))) return last.traces;
@@ -102,31 +106,31 @@ function trace(
 /** The paths of the programs and scripts that a probe runs, relative to the project. */
 export async function listProbePrograms(
   probe: StepScript,
-  look: FileSnapshot,
+  snapshot: FileSnapshot,
   root: string,
 ): Promise<string[]> {
-  const source = createSource(look, root, new Map());
+  const source = createSource(snapshot, root, new Map());
   const traces = await traceAnew(source, { checks: [], effects: [], probes: [probe] });
 
   return traces.flatMap(({ paths }) => Array.from(paths.reads, ({ path }) => path));
 }
 
-function createSource(look: FileSnapshot, root: string, texts: Texts): CommandSource {
+function createSource(snapshot: FileSnapshot, root: string, texts: Texts): CommandSource {
   return {
     dir: root,
     variables: { PROVISO_APPROVED_DIR: approvedDir },
-    readText: (path) => getOrCompute(texts, path, () => readProjectText(look, root, path)),
+    readText: (path) => getOrCompute(texts, path, () => readProjectText(snapshot, root, path)),
   };
 }
 
 async function readProjectText(
-  look: FileSnapshot,
+  snapshot: FileSnapshot,
   root: string,
   absolute: string,
 ): Promise<string | undefined> {
   const path = isWithin(approvedDir, absolute) ? join(root, relativePath(approvedDir, absolute)) : absolute;
 
   return isWithin(root, path)
-    ? (await readBytes(look.read(relativePath(root, path))))?.toString()
+    ? (await readBytes(snapshot.read(relativePath(root, path))))?.toString()
     : undefined;
 }

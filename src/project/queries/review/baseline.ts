@@ -96,7 +96,7 @@ function createCommitBaseline(
 
       return {
         digest,
-        look: resolver.snapshot,
+        snapshot: resolver.snapshot,
         bytes: bytes && computeDigest(bytes) === digest ? bytes : undefined,
       };
     },

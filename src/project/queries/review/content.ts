@@ -86,14 +86,16 @@ async function readCurrentVersion(
   gate: string,
   key: string,
   subject: Subject,
-  look: FileSnapshot,
+  snapshot: FileSnapshot,
 ): Promise<SubjectVersion & { readonly bytes: Uint8Array }> {
   const path = keyToPath(key);
   const bytes =
-    path === undefined ? Buffer.from(subject.text ?? "") : await readBytes(look.read(path), maxServedBytes);
+    path === undefined
+      ? Buffer.from(subject.text ?? "")
+      : await readBytes(snapshot.read(path), maxServedBytes);
   if (!bytes || computeDigest(bytes) !== subject.digest) throw createMismatchError(gate);
 
-  return { digest: subject.digest, look, bytes };
+  return { digest: subject.digest, snapshot, bytes };
 }
 
 async function readBaselineVersion(

@@ -45,13 +45,13 @@ export function openDecidedContent(
 ): DecidedContent {
   const there = findRunWorkspace(ws, { state, project }) ?? ws;
   const here = there.files.snapshot();
-  let commits: Promise<{ files: ProjectFiles; look: FileSnapshot }[]> | undefined;
+  let commits: Promise<{ files: ProjectFiles; snapshot: FileSnapshot }[]> | undefined;
 
-  async function openCommits(): Promise<{ files: ProjectFiles; look: FileSnapshot }[]> {
+  async function openCommits(): Promise<{ files: ProjectFiles; snapshot: FileSnapshot }[]> {
     const revs = [`HEAD@{${decision.event.at}}`, "HEAD"];
     const found = await Promise.all(revs.map((rev) => findCommitted(there.dir, rev)));
 
-    return found.flatMap((files) => (files ? [{ files, look: files.snapshot() }] : []));
+    return found.flatMap((files) => (files ? [{ files, snapshot: files.snapshot() }] : []));
   }
 
   async function read(key: string, digest: Digest, largest: number): Promise<SubjectVersion> {
@@ -63,7 +63,7 @@ export function openDecidedContent(
       return bytes && computeDigest(bytes) === digest ? bytes : undefined;
     };
 
-    const unkept = { digest, look: here, bytes: undefined };
+    const unkept = { digest, snapshot: here, bytes: undefined };
     if (project.redacted.has(digest)) return unkept;
 
     const isReadable = reader === "local" || wasScreened(state, decision, key);
@@ -72,9 +72,9 @@ export function openDecidedContent(
     if (stored || path === undefined) return { ...unkept, bytes: stored };
 
     commits ??= openCommits();
-    for (const { look } of await commits) {
-      const bytes = await collect(look.read(path));
-      if (bytes) return { digest, look, bytes };
+    for (const { snapshot } of await commits) {
+      const bytes = await collect(snapshot.read(path));
+      if (bytes) return { digest, snapshot, bytes };
     }
 
     return unkept;

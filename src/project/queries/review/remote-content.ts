@@ -18,7 +18,7 @@ import { maskBytes } from "./patch.ts";
 /** One version of a subject, with the snapshot that it is read from. */
 export interface SubjectVersion {
   readonly digest: Digest;
-  readonly look: FileSnapshot;
+  readonly snapshot: FileSnapshot;
   /** `undefined` if the bytes are not available. */
   readonly bytes: Uint8Array | undefined;
 }
@@ -29,8 +29,8 @@ export function findRemoteRefusal(
   key: string,
   versions: readonly (SubjectVersion | undefined)[],
 ): Sensitivity | undefined {
-  for (const { digest, look, bytes } of versions.filter((version) => version !== undefined)) {
-    const byPath = findKeySensitivity(key, look);
+  for (const { digest, snapshot, bytes } of versions.filter((version) => version !== undefined)) {
+    const byPath = findKeySensitivity(key, snapshot);
     if (byPath) return byPath;
     if (bytes && redacted.has(digest)) return { kind: "redacted" };
     if (bytes && holdsCredential(maskBytes(masker, bytes))) return { kind: "holds_secret" };

@@ -69,7 +69,7 @@ export async function loadAttemptVerdict(
 
     const masker = createPlanMasker(ws, state.plan);
     const key = pathToKey(named === undefined ? filename : relative(dir, resolve(dir, named)));
-    const version = { digest, look: files.snapshot(), bytes };
+    const version = { digest, snapshot: files.snapshot(), bytes };
     const refusal =
       findRemoteRefusal({ masker, redacted: project.redacted }, key, [version]) ??
       (bytes && findContentSensitivity(bytes, masker));
