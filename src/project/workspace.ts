@@ -53,7 +53,7 @@ export interface Workspace {
   /** The store, or `undefined` before the project's first run. This never creates one. */
   store(): Promise<Store | undefined>;
   /** What the engine needs to drive a run. This creates the store if there is none. */
-  site(): Promise<Site>;
+  openEngine(): Promise<Site>;
   /** The host of a workflow's context providers. */
   context(plan: Pick<Plan, "providers" | "secrets">): Promise<ContextHost>;
   /** The project's folder in another worktree. It is closed with this workspace. */
@@ -124,7 +124,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     isShared: () => opened?.shared !== undefined,
     runner: () => opened?.shared?.runner(),
     store,
-    site: async () => ({
+    openEngine: async () => ({
       ...here,
       home,
       env,
@@ -148,7 +148,7 @@ export function switchFolder(ws: Workspace, dir: string): Workspace {
 
   const folder = ws.openFolder(dir);
 
-  return { ...ws, ...folder, site: async () => ({ ...(await ws.site()), ...folder }) };
+  return { ...ws, ...folder, openEngine: async () => ({ ...(await ws.openEngine()), ...folder }) };
 }
 
 /**

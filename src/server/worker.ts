@@ -19,7 +19,7 @@ export async function startWorker(
   ws: Workspace,
   options: { readonly concurrency: number; readonly logTo: Writable },
 ): Promise<RunningWorker> {
-  const shared = process.env.PROVISO_DATABASE_URL ? (await ws.site()).store.shared : undefined;
+  const shared = process.env.PROVISO_DATABASE_URL ? (await ws.openEngine()).store.shared : undefined;
   if (!shared) {
     throw new ProvisoError(
       "USAGE",

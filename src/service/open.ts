@@ -20,7 +20,7 @@ export interface ServiceHandle {
 }
 
 export async function openService(ws: Workspace): Promise<ServiceHandle> {
-  const { shared, locks } = (await ws.site()).store;
+  const { shared, locks } = (await ws.openEngine()).store;
   const lock = shared ? undefined : await locks.acquire("server");
   if (!shared && !lock) {
     throw new ProvisoError(

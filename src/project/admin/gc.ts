@@ -28,7 +28,7 @@ export async function collectGarbage(
 }
 
 async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
-  const engine = await ws.site();
+  const engine = await ws.openEngine();
   const asOf = Date.now();
   const digests = new Set<Digest>();
   const spools = new Set<string>();

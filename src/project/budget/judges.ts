@@ -88,7 +88,7 @@ export async function setJudgeBudget(ws: Workspace, id: string, change: LimitCha
   if (planned.length === 0)
     throw new ProvisoError("BUDGET_NOT_FOUND", `The project's workflow has no budget "${id}".`);
 
-  const { store } = await ws.site();
+  const { store } = await ws.openEngine();
   for (const base of new Set(planned.map((limits) => computeJsonDigest(limits))))
     await appendToProject(store, ws.actor, () => ({ type: "budget_set", budget: id, base, change }));
 
@@ -102,7 +102,7 @@ export async function settleJudgeCall(
   given: Charge,
   comment: string | undefined,
 ): Promise<SpendingView> {
-  const { store } = await ws.site();
+  const { store } = await ws.openEngine();
   const calls = await readProjectCalls(store, await readProject(store));
   const seen = calls.find((call) => isJudgeCall(call) && String(call.attempt) === target);
 

@@ -64,7 +64,7 @@ export async function startRun(
 
   // Before the store is opened, which protects the folder that this may create.
   const where = describeWorktree(ws.dir);
-  const engine = await ws.site();
+  const engine = await ws.openEngine();
   const { store } = engine;
   assertHandlersExist(engine, plan);
 

@@ -66,7 +66,7 @@ export async function grantConsent(
       granted_at: new Date().toISOString(),
       expires_at: expiresAt,
     };
-    await appendToProject((await ws.site()).store, ws.actor, () => receipt);
+    await appendToProject((await ws.openEngine()).store, ws.actor, () => receipt);
   }
 
   return listConsent(ws);

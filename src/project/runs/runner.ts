@@ -101,14 +101,14 @@ export function getRunFiles(ws: Workspace, run: Records): ProjectFiles {
 
 /** What the engine needs to drive the run. */
 export async function openEngineForRun(ws: Workspace, run: Records): Promise<Site> {
-  return getRunWorkspace(ws, run).site();
+  return getRunWorkspace(ws, run).openEngine();
 }
 
 /** What the engine needs to end the processes that a dead writer left. The run's worktree may be gone. */
 export async function openEngineForRecovery(ws: Workspace, run: Records): Promise<Site> {
   assertOwnRunner(ws, run);
 
-  return (findRunWorkspace(ws, run) ?? ws).site();
+  return (findRunWorkspace(ws, run) ?? ws).openEngine();
 }
 
 /** Narrows the store's list of runs to those of this worktree. On a shared store, every main checkout counts as one. */

@@ -26,7 +26,7 @@ export function resolveHome({ ws }: Registry): string {
 }
 
 export async function openTenantFiles(registry: Registry, tenant: string): Promise<EvidenceFiles> {
-  return openTenantEvidence((await registry.ws.site()).store, resolveHome(registry), tenant);
+  return openTenantEvidence((await registry.ws.openEngine()).store, resolveHome(registry), tenant);
 }
 
 export function openTenantData(registry: Registry, tenant: string): TenantData {

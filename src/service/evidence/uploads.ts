@@ -40,7 +40,12 @@ export async function presignFile(
   file: AnnouncedFile,
   seconds: number,
 ): Promise<PresignedUpload | undefined> {
-  return (await ws.site()).store.bucket?.presign(toFileName(tenant), file.sha256, file.size_bytes, seconds);
+  return (await ws.openEngine()).store.bucket?.presign(
+    toFileName(tenant),
+    file.sha256,
+    file.size_bytes,
+    seconds,
+  );
 }
 
 /** Stores a file durably if it matches its announced size and digest. Otherwise nothing is stored. */

@@ -34,7 +34,7 @@ export async function continueRun(service: Service, runJob: RunJob, resume: Resu
 
 async function resumeIfNeeded(ws: Workspace, runJob: RunJob, resume: ResumeRun): Promise<boolean> {
   const { run } = runJob;
-  const { store } = await ws.site();
+  const { store } = await ws.openEngine();
   if (await hasWriter(store, run)) return false;
   // An embedded server records its intent before the start, which may never have happened.
   if (!(await store.head(run))) return true;

@@ -31,7 +31,7 @@ export function getDriver(service: Service): RunDriver {
 
 /** Whether the run is being driven for a request, or is still to be. */
 export async function isRunActive(service: Service, run: string): Promise<boolean> {
-  const { store } = await service.ws.site();
+  const { store } = await service.ws.openEngine();
   if (!store.shared) return getDriver(service).has(run);
   if ((await store.shared.runners.findContinuation(run)) === undefined) return false;
 
@@ -129,7 +129,7 @@ class RunDriver {
 
   /** A cancelled run does not wait, since whoever cancelled it waits for its lock. */
   async #awaitTurn(run: string): Promise<void> {
-    const { store } = await this.#service.ws.site();
+    const { store } = await this.#service.ws.openEngine();
     this.#queue.add(run);
 
     for (let seen: number | undefined; [...this.#queue].indexOf(run) >= maxDrivenRuns; await sleep(pollMs)) {

@@ -26,7 +26,7 @@ export async function followRun(
   run: string,
   following: FollowOptions,
 ): Promise<AsyncIterable<EventBatch>> {
-  const { store } = await (await scopeWorkspaceToRun(service, principal, run)).site();
+  const { store } = await (await scopeWorkspaceToRun(service, principal, run)).openEngine();
 
   return pollEvents(service, store, run, following);
 }

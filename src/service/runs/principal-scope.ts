@@ -26,7 +26,7 @@ export function wrapStore(ws: Workspace, change: (store: Store) => Store): Works
   return {
     ...ws,
     store: () => ws.store().then((store) => store && wrap(store)),
-    site: () => ws.site().then((site) => ({ ...site, store: wrap(site.store) })),
+    openEngine: () => ws.openEngine().then((site) => ({ ...site, store: wrap(site.store) })),
   };
 }
 
@@ -59,7 +59,7 @@ export async function openRunRequest(
   const ws = scopeWorkspace(service, who);
   const entry = await findRunEntry(ws, run);
   const isUnnamed = entry.runner === undefined && ws.isShared();
-  const runner = isUnnamed ? findRunner(ws, await load((await ws.site()).store, run)) : entry.runner;
+  const runner = isUnnamed ? findRunner(ws, await load((await ws.openEngine()).store, run)) : entry.runner;
 
   return { service, who, ws, run, runner };
 }

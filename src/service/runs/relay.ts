@@ -35,7 +35,7 @@ export async function performServed<Name extends OperationName>(
     // A decision without `seen` has seen at most what was recorded when it arrived. That is noted here,
     // because the run's own runner may take it up only after a rival decision.
     if (name === "decide")
-      given.seen ??= (await (await service.ws.site()).store.head(projectJournal))?.count ?? 0;
+      given.seen ??= (await (await service.ws.openEngine()).store.head(projectJournal))?.count ?? 0;
 
     return relay(await openRunRequest(service, principal, run), name, given);
   }

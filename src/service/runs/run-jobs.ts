@@ -25,7 +25,7 @@ export async function createRunJob(
   run: string,
   cause: RunJob["cause"],
 ): Promise<RunJob> {
-  const { store } = await service.ws.site();
+  const { store } = await service.ws.openEngine();
 
   return {
     id: randomUUID(),
@@ -87,7 +87,7 @@ export async function announceWait(
   alongside?: (writer: TableWriter) => Promise<void>,
 ): Promise<void> {
   const { url, server } = notice ?? {};
-  const { store } = await service.ws.site();
+  const { store } = await service.ws.openEngine();
   const { run, tenant } = runJob;
   const loaded = url && (await store.head(run)) ? await load(store, run) : undefined;
   const key = loaded && computeWaitKey(loaded.state);

@@ -29,7 +29,7 @@ export async function startServed(
 ): Promise<RunView> {
   const { file: named, ...options } = request;
   const ws = scopeWorkspace(service, principal);
-  const { store } = await ws.site();
+  const { store } = await ws.openEngine();
   const run =
     key === undefined ? newRunId() : await claimRunId(service, parseKeyUse(principal, key, request));
   const start = store.shared ? startQueued : startDriven;
@@ -54,7 +54,7 @@ async function startDriven(
   file: string,
   options: StartOptions,
 ): Promise<RunView | undefined> {
-  const { store } = await ws.site();
+  const { store } = await ws.openEngine();
   const driver = getDriver(service);
   driver.refuseIfFull();
 

@@ -138,7 +138,7 @@ async function selectContent(
 
 /** The removal is recorded first, so that a crash never leaves content missing without a record. */
 async function remove(ws: Workspace, digests: readonly Digest[], comment: string | undefined): Promise<void> {
-  const { store } = await ws.site();
+  const { store } = await ws.openEngine();
   const { home } = ws;
 
   await appendToProject(store, ws.actor, ({ redacted }) => {

@@ -60,7 +60,7 @@ export function openJudgeAccount(
     estimate: CallEstimate,
     mayShrink: boolean,
   ): Promise<NewBudgetCall | RefusedReservation> {
-    const { store } = await ws.site();
+    const { store } = await ws.openEngine();
 
     return JudgeJournal.of(store).append<NewBudgetCall | RefusedReservation>(ws.actor, (project, run) => {
       const isOwn = planned.scope === "run" && command !== undefined;
@@ -87,7 +87,7 @@ export function openJudgeAccount(
    * because that step may be its own caller.
    */
   async function reserve(estimate: CallEstimate): Promise<NewBudgetCall> {
-    const { store } = await ws.site();
+    const { store } = await ws.openEngine();
 
     for (let mayShrink = false; ; ) {
       closing.signal.throwIfAborted();
@@ -118,7 +118,7 @@ export function openJudgeAccount(
       attempt: id,
       charge: computeCharge(call, usage),
     } as const;
-    const { store } = await ws.site();
+    const { store } = await ws.openEngine();
 
     // A failure to record the charge must not discard a paid reply. The call then stays reserved, with an
     // unknown cost.
