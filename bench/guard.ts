@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { type Comparison, medians } from "./measure.ts";
-import { env, execute, letFilesAge, nodeStartUp, proviso, scratch, sources } from "./scratch.ts";
+import { repeatRuns } from "./repeat-runs.ts";
+import { dist, env, execute, letFilesAge, nodeStartUp, proviso, scratch, sources } from "./scratch.ts";
 
 /** What the guard has to ask git, to judge a push on its commit. */
 const gitOfPush = [
@@ -15,14 +16,60 @@ const gitOfPush = [
   "git ls-tree -r --format='%(objectname) %(path)' HEAD | git cat-file --batch --filters",
 ];
 
+const shipFromEach = `
+  const { open } = await import(process.argv[1]);
+  for (const dir of process.argv.slice(2)) {
+    const project = await open({ dir });
+    const { run } = await project.run();
+    await project.decide("review", "approved", { run });
+    await project.resume({ run });
+    await project.close();
+  }`;
+
 /** What Claude Code waits for before each tool call: the installed command, with its shell. */
 export async function guard(): Promise<Comparison[]> {
+  const dir = createRepository([{ id: "tests", run: "true", gate: { binds: ["src/**"], grants: ["ship"] } }]);
+  await letFilesAge();
+  proviso(dir, ["run"]);
+
+  return compare(dir, dir, "50 files");
+}
+
+/** As `guard`, in the last of 20 worktrees. Each run has a check, an approval and an effect. */
+export async function worktrees(): Promise<Comparison[]> {
+  const dir = createRepository([
+    { id: "tests", files_exist: ["proviso.yaml"], gate: { binds: ["src/**"] } },
+    { id: "review", gate: { binds: ["src/**"], depends_on: ["tests"], grants: ["ship"] } },
+    { id: "stage", requires: "ship", files_exist: ["proviso.yaml"] },
+  ]);
+  const trees = Array.from({ length: 20 }, () => scratch());
+  for (const tree of trees) execute(dir, ["git", "worktree", "add", "-q", "--detach", tree]);
+  await letFilesAge();
+
+  execute(dir, [
+    process.execPath,
+    "--input-type=module",
+    "-e",
+    shipFromEach,
+    join(dist, "index.js"),
+    ...trees,
+  ]);
+  await repeatRuns(join(dir, ".proviso"), 2000 - trees.length);
+
+  const last = trees.at(-1) ?? dir;
+  execute(last, [process.execPath, "--input-type=module", "-e", shipFromEach, join(dist, "index.js"), last]);
+  proviso(dir, ["audit"]);
+
+  return compare(dir, last, "20 trees, 2k runs");
+}
+
+function createRepository(steps: readonly object[]): string {
   const dir = scratch({
     ...sources(50),
     "proviso.yaml": stringify({
       name: "bench",
       guards: [{ tool: "Bash", match: "git push|npm publish", operation: "ship" }],
-      steps: [{ id: "tests", run: "true", gate: { binds: ["src/**"], grants: ["ship"] } }],
+      steps,
     }),
   });
   execute(dir, ["git", "init", "-q"]);
@@ -37,13 +84,17 @@ export async function guard(): Promise<Comparison[]> {
     "-qm",
     "a",
   ]);
-  await letFilesAge();
-  proviso(dir, ["run"]);
+
+  return dir;
+}
+
+/** The hook starts in `dir`, and the agent works in `cwd`. */
+function compare(dir: string, cwd: string, size: string): Comparison[] {
   proviso(dir, ["hook", "install", "claude-code"]);
 
   const settings = JSON.parse(readFileSync(join(dir, ".claude/settings.json"), "utf8"));
   const timed = (command: string) => () => {
-    const input = JSON.stringify({ cwd: dir, tool_name: "Bash", tool_input: { command } });
+    const input = JSON.stringify({ cwd, tool_name: "Bash", tool_input: { command } });
     const started = performance.now();
     const result = spawnSync("sh", ["-c", settings.hooks.PreToolUse[0].hooks[0].command], {
       cwd: dir,
@@ -56,23 +107,23 @@ export async function guard(): Promise<Comparison[]> {
   };
 
   const { node, git, push, ...times } = medians(21, {
-    "guard, a call that needs nothing": timed("npm test > out.txt"),
-    "guard, a guarded call, 50 files": timed("npm publish"),
+    "any other call": timed("npm test > out.txt"),
+    "a guarded call": timed("npm publish"),
     push: timed("git push origin HEAD"),
-    git: () => execute(dir, ["sh", "-ec", gitOfPush.join("\n")]).ms,
+    git: () => execute(cwd, ["sh", "-ec", gitOfPush.join("\n")]).ms,
     node: nodeStartUp,
   });
 
   return [
     ...Object.entries(times).map(([what, ms]) => ({
-      what,
+      what: `guard, ${what}, ${size}`,
       ms,
       baseline: "node -e 0",
       baselineMs: node,
       limit: 4,
     })),
     {
-      what: "guard, git push, 50 files",
+      what: `guard, git push, ${size}`,
       ms: push,
       baseline: "node -e 0 + its git",
       baselineMs: node + git,

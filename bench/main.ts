@@ -5,7 +5,7 @@ import { calls } from "./calls.ts";
 import { context } from "./context.ts";
 import { dataset } from "./dataset.ts";
 import { digest } from "./digest.ts";
-import { guard } from "./guard.ts";
+import { guard, worktrees } from "./guard.ts";
 import { history } from "./history.ts";
 import type { Benchmark, Comparison } from "./measure.ts";
 import { queue } from "./queue.ts";
@@ -16,6 +16,7 @@ import { status } from "./status.ts";
 const benchmarks: Record<string, Benchmark> = {
   authorize,
   guard,
+  worktrees,
   status,
   digest,
   calls,
@@ -45,7 +46,7 @@ function isMet({ ms, baselineMs, limit }: Comparison): boolean {
 
 function print(what: string, ms: string, baseline: string, ...figures: string[]): void {
   const cells = [
-    what.padEnd(38),
+    what.padEnd(44),
     ms.padStart(7),
     baseline.padEnd(24),
     ...figures.map((text) => text.padStart(7)),

@@ -1,5 +1,5 @@
 // The record of every call that reserved from a budget, with running totals for each budget and period. It is
-// rebuilt from the journals and never stored.
+// rebuilt from the journals.
 
 import Big from "big.js";
 import { type Amount, formatAmount } from "./money.ts";
@@ -42,12 +42,30 @@ export interface BudgetAccount {
   totals: BudgetTotals;
 }
 
+/** A ledger as plain data. */
+export interface SpendRecords {
+  readonly calls: ReadonlyMap<string, BudgetCall>;
+  readonly accounts: Map<string, BudgetAccount>;
+}
+
 /** Keeps totals up to date as calls are added, so a reservation takes constant time. */
 export class SpendLedger {
   /** Calls made before the latest forks. The forks share this map, so it must never be changed. */
   #older: ReadonlyMap<string, BudgetCall> = new Map();
   #calls = new Map<string, BudgetCall>();
   #accounts = new Map<string, BudgetAccount>();
+
+  static restore({ calls, accounts }: SpendRecords): SpendLedger {
+    const ledger = new SpendLedger();
+    ledger.#older = calls;
+    ledger.#accounts = accounts;
+
+    return ledger;
+  }
+
+  save(): SpendRecords {
+    return { calls: this.#all(), accounts: this.#accounts };
+  }
 
   /** An independent copy. Older calls are shared, because the journal's state is copied at every commit. */
   fork(): SpendLedger {

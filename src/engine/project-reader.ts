@@ -1,10 +1,34 @@
-// Reads the project's journal into its state, with a cache for shared stores.
+// Reads the project's journal into its state, with a cache for shared stores and for hooks.
+
 import { advanceProject, cloneProjectState, foldProject, type ProjectState } from "../journal/project.ts";
 import { type JournalRow, projectJournal } from "../journal/row.ts";
-import type { Shared, Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
+import { readCheckpoint, writeCheckpoint } from "./project-checkpoint.ts";
 
-/** For each shared store, the newest state that this process has verified. Callers only get copies. */
-const verified = new WeakMap<Shared, ProjectState>();
+/**
+ * The newest state that this process has verified. Callers only get copies. It is kept by the store's locks, which
+ * all wrappers of a store have in common.
+ */
+const verified = new WeakMap<Store["locks"], ProjectState>();
+
+/** A checkpoint is saved again once this many events have followed it. */
+const checkpointInterval = 50;
+
+/**
+ * Makes this process read the project's journal from the checkpoint in `home` on, so that a hook does not slow down
+ * as runs accumulate. Any other command verifies the journal from its start.
+ */
+export async function startFromCheckpoint(store: Store, home: string): Promise<void> {
+  if (verified.has(store.locks)) return;
+
+  const saved = await readCheckpoint(home);
+  const caughtUp = saved && (await catchUp(store, saved));
+  const state = caughtUp ?? foldProject(await store.read(projectJournal));
+  verified.set(store.locks, state);
+
+  const unsaved = (state.head?.count ?? 0) - ((caughtUp && saved?.head?.count) ?? 0);
+  if (unsaved >= checkpointInterval) await writeCheckpoint(home, state);
+}
 
 /** The project's current state. The caller may modify it. */
 export async function readProject(store: Store): Promise<ProjectState> {
@@ -17,14 +41,13 @@ export async function readProject(store: Store): Promise<ProjectState> {
   return (await anchorOldRuns(store.unwrapped ?? store, project)) ? project : readProject(store);
 }
 
-/** On a shared store, only the events that are new since the last read are fetched and verified. */
+/** On a shared store and in a hook, only the events that are new since the last read are fetched and verified. */
 async function readJournal(store: Store): Promise<ProjectState> {
-  const { shared } = store;
-  if (!shared) return foldProject(await store.read(projectJournal));
+  const known = verified.get(store.locks);
+  if (!known && !store.shared) return foldProject(await store.read(projectJournal));
 
-  const known = verified.get(shared);
   const state = (known && (await catchUp(store, known))) ?? foldProject(await store.read(projectJournal));
-  verified.set(shared, state);
+  verified.set(store.locks, state);
 
   return cloneProjectState(state);
 }

@@ -9,6 +9,8 @@ export interface Repository {
   readonly gitDir: string;
   /** Shared by all worktrees. */
   readonly commonDir: string;
+  /** The worktree's top folder. */
+  readonly top: string;
   /** The folder's path from the top of the worktree, which a move or a copy of the repository keeps. */
   readonly prefix: string;
 }
@@ -21,7 +23,7 @@ export function findRepository(folder: string): Repository | undefined {
     const gitDir = readGitDir(top);
     if (gitDir && existsSync(join(gitDir, "HEAD"))) {
       const commonDir = resolve(gitDir, readText(join(gitDir, "commondir")) ?? ".");
-      return { gitDir, commonDir, prefix: relative(top, real) };
+      return { gitDir, commonDir, top, prefix: relative(top, real) };
     }
     if (top === dirname(top)) return undefined;
   }

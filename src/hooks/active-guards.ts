@@ -6,7 +6,7 @@ import { kindOfActor } from "../core/actor.ts";
 import { computeDigest, type Digest } from "../core/digest.ts";
 import { groupBy } from "../core/grouped.ts";
 import { type LoadedRun, load } from "../engine/ledger.ts";
-import { readProject } from "../engine/project-reader.ts";
+import { readProject, startFromCheckpoint } from "../engine/project-reader.ts";
 import type { RecordedRun } from "../journal/history.ts";
 import { findPlanState, listPlansInForce } from "../journal/plans-in-force.ts";
 import { locateWorkflow } from "../project/locate.ts";
@@ -31,6 +31,7 @@ export async function loadActiveRuns(ws: Workspace): Promise<LoadedRun[]> {
   const store = await getCurrentStore(ws);
   if (!store) return [];
 
+  await startFromCheckpoint(store, ws.home);
   const workflows = groupBy(await listOwnRuns(ws, store), ([, { name }]) => name);
 
   const runs = (

@@ -3,7 +3,7 @@
 // authorized. It reads the store, the files and git, and writes nothing.
 
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname } from "node:path";
 import type { LoadedRun } from "../engine/ledger.ts";
 import { formatCommand, joinUnresolved, parseCommands, type ShellCommand } from "../gates/guard/commands.ts";
 import { findImpersonation } from "../gates/guard/impersonation.ts";
@@ -11,20 +11,32 @@ import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts"
 import { isPush, movesRefs } from "../gates/guard/push.ts";
 import { findIndirectTampering, listPossibleWrites } from "../gates/guard/writes.ts";
 import { resolvePush } from "../git/push-refs.ts";
-import { homeName, locateWorkflow } from "../project/locate.ts";
+import { locateWorkflow } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { survivesGitClean } from "../store/git-clean.ts";
+import { findNotePaths } from "../store/notes.ts";
 import { resolveWritePath } from "../subjects/replace-file.ts";
 import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
 import type { HookToolCall } from "./input.ts";
 import { findProtectedPath } from "./protected-paths.ts";
 import { findHookRefusal, type HookRefusal } from "./refusal.ts";
+import {
+  findWorkspaceAt,
+  type JudgedWorktree,
+  listJudgedWorktrees,
+  locateRefusal,
+  refuseUnplaced,
+} from "./worktrees.ts";
 
 const readingTools = /^(Read|Glob|Grep|LS|NotebookRead|LSP)$|__(read|list|get|search)/;
 
 /** The caller must block the call if this throws. */
-export async function guardToolCall(ws: Workspace, call: HookToolCall): Promise<HookRefusal | undefined> {
-  const cwd = joinUnresolved(ws.dir, call.cwd ?? ".");
+export async function guardToolCall(
+  project: Workspace,
+  call: HookToolCall,
+): Promise<HookRefusal | undefined> {
+  const cwd = joinUnresolved(project.dir, call.cwd ?? ".");
+  const ws = findWorkspaceAt(project, cwd);
   const { HOME, CLAUDE_PROJECT_DIR } = ws.env;
   const commands = parseCommands(call.command ?? "", cwd, { HOME, CLAUDE_PROJECT_DIR });
   const paths = call.paths.map((path) =>
@@ -45,19 +57,29 @@ export async function guardToolCall(ws: Workspace, call: HookToolCall): Promise<
     };
   }
 
-  const guards = await loadActiveGuards(ws, runs).catch((error: unknown) => {
+  for (const tree of await listJudgedWorktrees(ws, commands, paths)) {
+    const own = tree.ws === ws ? runs : await loadActiveRuns(tree.ws);
+
+    for (const guard of await loadGuards(tree.ws, own, paths)) {
+      const refusal = await applyGuard(tree, guard, call, commands);
+      if (refusal) return locateRefusal(refusal, tree.ws, ws);
+    }
+  }
+
+  return undefined;
+}
+
+function loadGuards(
+  ws: Workspace,
+  runs: readonly LoadedRun[],
+  paths: readonly string[],
+): Promise<readonly ActiveGuard[]> {
+  return loadActiveGuards(ws, runs).catch((error: unknown) => {
     // An invalid workflow file blocks every other call, so editing that file must stay possible.
     const file = resolveWritePath(locateWorkflow(ws.dir).file);
     if (paths.length === 0 || paths.some((path) => resolveWritePath(path) !== file)) throw error;
     return runs.flatMap(({ state }) => state.plan.guards);
   });
-
-  for (const guard of guards) {
-    const refusal = await applyGuard(ws, guard, call, commands);
-    if (refusal) return refusal;
-  }
-
-  return undefined;
 }
 
 function checkImpersonation(
@@ -75,20 +97,18 @@ function checkTampering(
   commands: readonly ShellCommand[],
   paths: readonly string[],
 ): string | undefined {
-  const reached = findProtectedPath(ws, [
-    ...paths.map((path) => ({ path, deep: false })),
-    ...commands.flatMap(listPossibleWrites),
-  ]);
+  const writes = [...paths.map((path) => ({ path, deep: false })), ...commands.flatMap(listPossibleWrites)];
+  const reached = findProtectedPath(ws, writes);
   if (reached) return `it may change ${reached}, which proviso relies on`;
 
-  const home = join(ws.dir, homeName);
-  const isNested = !existsSync(home) || survivesGitClean(home);
+  const isNested =
+    !existsSync(ws.home) || survivesGitClean(ws.home) || findNotePaths(ws.dir)?.folder === dirname(ws.home);
 
   return commands.map((command) => findIndirectTampering(command, { isNested })).find(Boolean);
 }
 
 async function applyGuard(
-  ws: Workspace,
+  { ws, commands: here, unplaced }: JudgedWorktree,
   guard: ActiveGuard,
   call: HookToolCall,
   commands: readonly ShellCommand[],
@@ -96,12 +116,16 @@ async function applyGuard(
   if (!call.names.some(await compileToolMatcher(guard.tool))) return undefined;
 
   const matches = await compileCallMatcher(guard.match);
-  const matched = commands.filter((command) => matches(formatCommand(command)));
-  if (matched.length === 0 && !call.texts.some(matches)) return undefined;
+  const anywhere = commands.filter((command) => matches(formatCommand(command)));
+  const matched = anywhere.filter((command) => here.has(command));
+  if (matched.length === 0 && (anywhere.length > 0 || !call.texts.some(matches))) return undefined;
+
+  const lost = (matched.length > 0 ? matched : [...here]).find((command) => unplaced.has(command));
+  if (lost) return refuseUnplaced(lost);
   if (guard.unpinned) return findHookRefusal(ws, guard);
 
   // If the pattern matched only the raw line, every push in the line is checked.
-  const pushes = (matched.length > 0 ? matched : commands).filter(isPush);
+  const pushes = (matched.length > 0 ? matched : [...here]).filter(isPush);
   const last = pushes.at(-1);
   const mover = last && commands.slice(0, commands.indexOf(last)).find(movesRefs);
   if (mover) {

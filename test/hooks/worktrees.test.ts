@@ -1,0 +1,74 @@
+import { library, type Scratch, test } from "../support/project.ts";
+import { approve, bash, files, repository, sh, workflow } from "./repository.ts";
+
+const guards = [
+  { tool: "Bash", match: "git push|deploy.sh", operation: "push" },
+  { tool: "Write", match: "live.json", operation: "push" },
+];
+const guarded = { ...files, "proviso.yaml": { ...workflow, guards } };
+const nested = ".claude/worktrees/new";
+
+/** Asks the hook that was started in the main checkout about a call in `cwd`. */
+function call(project: Scratch, cwd: string, tool_name: string, tool_input: object) {
+  const input = JSON.stringify({ cwd: project.path(cwd), tool_name, tool_input });
+
+  return project.run("hook", "guard", { input });
+}
+
+test.concurrent("a command is judged in the worktree that it runs in", async ({ scratch, expect }) => {
+  const project = await repository(scratch(guarded));
+  await sh(project, `${approve} && git worktree add -q ${nested} && git worktree add -q ../good`);
+  await sh(project, "proviso run", { cwd: "../good" });
+  await sh(
+    project,
+    "git init -q ../other && git init -q ../twin && git -C ../twin remote add up ../remote.git",
+  );
+  // Without its guards, the worktree's own file would let anything through.
+  project.write({ [`${nested}/proviso.yaml`]: { ...workflow, guards: [] } });
+
+  const cases: [cwd: string, command: string, code: number][] = [
+    [".", "./deploy.sh", 0],
+    [nested, "./deploy.sh", 2],
+    [nested, "cd /tmp && ~/deploy.sh", 2],
+    [nested, `cd ${project.path("../good")} && ./deploy.sh && git push origin HEAD`, 0],
+    [".", `cd ${nested} && ls`, 0],
+    [".", `git -C ${nested} push origin HEAD`, 2],
+    [".", `sh ${nested}/deploy.sh`, 2],
+    [".", 'cd "$TREE" && ./deploy.sh', 2],
+    [".", "git worktree add ../later && cd ../later && ./deploy.sh", 2],
+    [nested, `git -C ${project.path("../other")} push origin HEAD`, 0],
+    [".", "git -C ../other push ../remote.git HEAD", 2],
+    [".", "cd ../twin && git push up HEAD", 2],
+  ];
+  for (const [cwd, command, code] of cases)
+    expect.soft((await call(project, cwd, "Bash", { command })).code, `${cwd}: ${command}`).toBe(code);
+
+  expect((await call(project, ".", "Write", { file_path: "live.json" })).code).toBe(0);
+  expect((await call(project, ".", "Write", { file_path: `${nested}/live.json` })).code).toBe(2);
+  expect((await bash(project, `cd ${nested} && ./deploy.sh`)).stderr).toContain(
+    `Next: proviso -C '${project.path(nested)}' run`,
+  );
+});
+
+test.concurrent("the checkpoint changes no answer, whether current, behind or damaged", async ({
+  scratch,
+  expect,
+}) => {
+  const project = await repository(scratch(guarded));
+  const program = `const project = await (await import(process.argv[1])).open();
+    for (let n = 0; n < 50; n++) await project.run();
+    await project.decide("review", "approved", { run: (await project.run()).run });
+    await project.close();`;
+  await project.exec([process.execPath, "--input-type=module", "-e", program, library]);
+  const ask = async () => (await bash(project, "./deploy.sh")).code;
+
+  expect([await ask(), project.exists(".proviso/checkpoint"), await ask()]).toEqual([0, true, 0]);
+  await sh(
+    project,
+    "git worktree add -q ../b && cd ../b && proviso run && proviso reject review -m no; true",
+  );
+  expect(await ask()).toBe(2);
+
+  project.write({ ".proviso/checkpoint": "damaged" });
+  expect((await bash(project, "./deploy.sh")).stderr).toContain("rejected");
+});
