@@ -3,19 +3,19 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Subject } from "../gates/subject-set.ts";
-import { subjectsOf } from "../journal/decisions.ts";
+import { getDecisionSubjects } from "../journal/decisions.ts";
 import type { Grant } from "../journal/events.ts";
 import { createScope } from "../journal/scope.ts";
 import { judgePermission, listGatesToJudge } from "../rules/permission.ts";
 import type { PushedGates } from "../rules/pushes.ts";
 import { createRevokedError } from "../rules/recheck.ts";
-import { type ResolvedGates, standingsOf } from "../rules/standings.ts";
+import { evaluateResolvedGates, type ResolvedGates } from "../rules/standings.ts";
 import { homeName } from "../store/project-home.ts";
 import { copyApproved, listApprovedFiles, removeCopy } from "../subjects/approved-copy.ts";
 import type { Step } from "../workflow/plan.ts";
 import { collectWithDependencies, listSpendGates } from "../workflow/structure.ts";
 import type { WorkUnit } from "./action-context.ts";
-import { createRunResolver, type RunContext, sight } from "./drive.ts";
+import { createRunResolver, type RunContext, resolveGates } from "./drive.ts";
 
 /** The approval that permits one attempt of an effect. */
 export interface EffectApproval {
@@ -27,7 +27,7 @@ export interface EffectApproval {
 }
 
 /** In the run's own worktree, so that a program in a copy finds that worktree's `node_modules` above it. */
-export function copiesFolder({ dir }: { readonly dir: string }, run: string): string {
+export function getCopiesFolder({ dir }: { readonly dir: string }, run: string): string {
   return join(dir, homeName, "approved", run);
 }
 
@@ -39,7 +39,9 @@ export async function resolveGrantingGates(ctx: RunContext, step: Step): Promise
     ...listSpendGates(plan, step),
   ];
 
-  return gates.length === 0 ? [] : sight(await createRunResolver(ctx), collectWithDependencies(plan, gates));
+  return gates.length === 0
+    ? []
+    : resolveGates(await createRunResolver(ctx), collectWithDependencies(plan, gates));
 }
 
 /** Reads the subjects of the operation's gates in each commit that the step would push. */
@@ -63,7 +65,7 @@ export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUn
     commits.push({
       name,
       id,
-      resolved: await sight(await createRunResolver({ ...ctx, files }), gates).finally(files.close),
+      resolved: await resolveGates(await createRunResolver({ ...ctx, files }), gates).finally(files.close),
     });
   }
 
@@ -84,7 +86,7 @@ export async function withApproval<T>(
   const resolved = await resolveGrantingGates(ctx, step);
   const { journal } = ctx;
   const { state } = journal;
-  const permission = judgePermission(journal, standingsOf(journal, resolved, Date.now()), {
+  const permission = judgePermission(journal, evaluateResolvedGates(journal, resolved, Date.now()), {
     operation: step.requires,
     step,
   });
@@ -98,9 +100,9 @@ export async function withApproval<T>(
   const decision = state.decisions.get(grant.gate);
   if (decision?.event.seq !== grant.decision) return undefined;
 
-  const into = join(copiesFolder(ctx, state.run), randomUUID());
+  const into = join(getCopiesFolder(ctx, state.run), randomUUID());
   const found = resolved.find((gate) => gate.step.id === grant.gate)?.bound.found;
-  const subjects = subjectsOf(decision);
+  const subjects = getDecisionSubjects(decision);
   const copied = Object.entries(subjects).filter(([key]) => !found?.get(key)?.staysOutOfCopy);
   const approved = new Map(
     Object.entries(subjects).map(([key, digest]) => [key, found?.get(key) ?? { digest }]),

@@ -2,21 +2,21 @@
 import { join } from "node:path";
 import type { Intent } from "../journal/events.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
-import type { Site } from "./drive.ts";
+import type { EngineDeps } from "./drive.ts";
 
 /** The file name of an attempt's log spool and process record. */
-export function nameOfAttempt(run: string, intent: Intent): string {
+export function getAttemptName(run: string, intent: Intent): string {
   return `${run}-${intent.attempt}`;
 }
 
-export function getUsageFile(deps: Site, run: string, intent: Intent): string {
-  return join(deps.home, "usage", `${nameOfAttempt(run, intent)}.json`);
+export function getUsageFile(deps: EngineDeps, run: string, intent: Intent): string {
+  return join(deps.home, "usage", `${getAttemptName(run, intent)}.json`);
 }
 
-export function getProcessFolder(deps: Site): string {
+export function getProcessFolder(deps: EngineDeps): string {
   return join(deps.home, "processes");
 }
 
-export function getProcessRecord(deps: Site, run: string, intent: Intent): ProcessRecord {
-  return { folder: getProcessFolder(deps), name: nameOfAttempt(run, intent), lock: intent.receipt.locks };
+export function getProcessRecord(deps: EngineDeps, run: string, intent: Intent): ProcessRecord {
+  return { folder: getProcessFolder(deps), name: getAttemptName(run, intent), lock: intent.receipt.locks };
 }

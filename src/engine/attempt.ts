@@ -13,10 +13,10 @@ import type { Blob } from "../store/store.ts";
 import { expectsFailure, findEnclosingGate } from "../workflow/structure.ts";
 import { runWithActionContext, type WorkUnit } from "./action-context.ts";
 import { type EffectApproval, resolveGrantingGates, resolvePushedGates } from "./approval.ts";
-import { nameOfAttempt } from "./attempt-files.ts";
+import { getAttemptName } from "./attempt-files.ts";
 import { AttemptLogWriter } from "./attempt-log.ts";
 import { createRunResolver, type RunContext, toStorableText } from "./drive.ts";
-import type { Ledger } from "./ledger.ts";
+import type { JournalWriter } from "./ledger.ts";
 import { watchAttempt } from "./watch-attempt.ts";
 
 const maxLabelLength = 200;
@@ -50,7 +50,7 @@ export async function runAttempt(ctx: RunContext, request: AttemptRequest): Prom
   const { intent } = started;
   const { state } = ctx.journal;
   const label = intent.item?.label ?? null;
-  const log = new AttemptLogWriter(ctx, nameOfAttempt(state.run, intent), step.id, label);
+  const log = new AttemptLogWriter(ctx, getAttemptName(state.run, intent), step.id, label);
   void ctx.report({
     type: "attempt_started",
     step: step.id,
@@ -105,7 +105,7 @@ function explainLostContent(paths: readonly string[], gate: string | undefined):
  * Stages an observation and its settlement. If a cancel is committed first, the settlement is computed again.
  */
 export function settleAttempt(
-  journal: Ledger,
+  journal: JournalWriter,
   log: Blob | undefined,
   observed: Observation,
   more?: ReadonlyMap<string, Blob>,

@@ -42,7 +42,7 @@ export async function waitForBudget(
     awaited = "code" in refusal && !ungranted ? holders : [];
     const isOutdated = examined !== undefined && (project.head?.count ?? 0) > examined;
     waits = "code" in refusal && awaited.length === 0 && !isOutdated;
-    if ("code" in refusal && waits && state.status !== "cancelled" && !state.starved.has(step.id)) {
+    if ("code" in refusal && waits && state.status !== "cancelled" && !state.budgetRefusals.has(step.id)) {
       append({ type: "budget_refused", step: step.id, budget, ...refusal });
     }
   });

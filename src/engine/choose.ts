@@ -18,7 +18,7 @@ import type { AgentDocument } from "../workflow/schema.ts";
 import { MissingValueError, render } from "../workflow/template.ts";
 import type { WorkUnit } from "./action-context.ts";
 import { getProcessFolder } from "./attempt-files.ts";
-import { type RunContext, type Site, toStorableText } from "./drive.ts";
+import { type EngineDeps, type RunContext, toStorableText } from "./drive.ts";
 
 /** The agent for a unit's next attempt, or why there is none. */
 export async function chooseAgent(
@@ -51,7 +51,7 @@ export async function chooseAgent(
 
 /** The agent that would be chosen for the step. No quota command is run, so every quota is unknown. */
 export async function suggestAgent(
-  deps: Pick<Site, "dir" | "home" | "env">,
+  deps: Pick<EngineDeps, "dir" | "home" | "env">,
   state: RunState,
   project: ProjectState,
   step: Step,
@@ -67,7 +67,7 @@ export async function suggestAgent(
 }
 
 function buildSelectionRequest(
-  deps: Pick<Site, "dir" | "env">,
+  deps: Pick<EngineDeps, "dir" | "env">,
   state: RunState,
   project: ProjectState,
   unit: WorkUnit,

@@ -9,7 +9,7 @@ import type { Lease, Store } from "../store/store.ts";
 import type { ProjectFiles } from "../subjects/files.ts";
 import { SubjectResolver } from "../subjects/resolver.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
-import type { Ledger } from "./ledger.ts";
+import type { JournalWriter } from "./ledger.ts";
 import type { Reporter } from "./progress.ts";
 
 /** Why a run was told to stop. Any other reason on its signal is an error, which `driveRun` throws. */
@@ -20,7 +20,7 @@ export function isAbortCause(reason: unknown): reason is AbortCause {
 }
 
 /** What the engine needs from the project: its folders, store, environment and handlers. */
-export interface Site {
+export interface EngineDeps {
   readonly dir: string;
   /** Its `.proviso` folder. */
   readonly home: string;
@@ -32,8 +32,8 @@ export interface Site {
 }
 
 /** The context of a run while this process is its only writer. */
-export interface RunContext extends Site {
-  readonly journal: Ledger;
+export interface RunContext extends EngineDeps {
+  readonly journal: JournalWriter;
   readonly writer: string;
   /**
    * Set on a shared store, where the right to write can expire while the process lives. Losing it aborts
@@ -61,7 +61,10 @@ export async function createRunResolver(ctx: RunContext): Promise<SubjectResolve
   );
 }
 
-export async function sight(resolver: SubjectResolver, gates: Iterable<GateStep>): Promise<ResolvedGates> {
+export async function resolveGates(
+  resolver: SubjectResolver,
+  gates: Iterable<GateStep>,
+): Promise<ResolvedGates> {
   const resolved = [];
   for (const step of gates) resolved.push({ step, bound: await resolver.gate(step) });
 

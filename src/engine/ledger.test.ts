@@ -8,7 +8,7 @@ import { findHistoryFact } from "../journal/history-facts.ts";
 import { appendToProject } from "../project/runs/project-journal.ts";
 import { openStore } from "../store/open.ts";
 import { compile } from "../workflow/compile.ts";
-import { Ledger, load } from "./ledger.ts";
+import { JournalWriter, loadRun } from "./ledger.ts";
 
 const actor = "human:test";
 const note = (append) => void append({ type: "run_resumed" });
@@ -32,7 +32,11 @@ async function openJournal(during = () => {}) {
     return store.commit(changes);
   };
 
-  return { store, batches, journal: new Ledger({ ...store, commit }, actor, await load(store, "run")) };
+  return {
+    store,
+    batches,
+    journal: new JournalWriter({ ...store, commit }, actor, await loadRun(store, "run")),
+  };
 }
 
 test("work that runs side by side shares its commits, and none goes on before its own entry is durable", async () => {

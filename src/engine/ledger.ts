@@ -43,7 +43,7 @@ export interface LoadedRun {
  * A run's journal, open for appending. Entries show in `state` at once and are committed in batches,
  * so a settlement shares a commit with the next intent. Nothing may act on one before `commit` resolves.
  */
-export class Ledger {
+export class JournalWriter {
   state: RunState;
   project: ProjectState;
   /** Increases each time that the state is reloaded because another process appended. */
@@ -196,7 +196,7 @@ export class Ledger {
   }
 
   async #rebase(): Promise<void> {
-    const { state, head, project } = await load(this.#store, this.state.run, this.state.plan);
+    const { state, head, project } = await loadRun(this.#store, this.state.run, this.state.plan);
 
     this.state = state;
     this.project = project;
@@ -209,7 +209,7 @@ export class Ledger {
 }
 
 /** Reads a run and its project, verifying both chains. */
-export async function load(store: Store, run: string, plan?: Plan): Promise<LoadedRun> {
+export async function loadRun(store: Store, run: string, plan?: Plan): Promise<LoadedRun> {
   const stored = await store.read(run);
   const state = foldRun(run, stored, plan);
   if (!state || !stored.head) throw new ProvisoError("RUN_NOT_FOUND", `There is no run ${run}.`);

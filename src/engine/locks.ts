@@ -10,7 +10,7 @@ import type { Step } from "../workflow/plan.ts";
 import { getStep } from "../workflow/structure.ts";
 import { getProcessFolder } from "./attempt-files.ts";
 import type { RunContext } from "./drive.ts";
-import { load } from "./ledger.ts";
+import { loadRun } from "./ledger.ts";
 
 const pollMs = 50;
 
@@ -128,7 +128,7 @@ function createLockClaim(ctx: RunContext, name: string): LockClaim {
       // for.
       if (wasHere) return !(await lockHasSurvivors(getProcessFolder(ctx), name));
 
-      const { unsettled } = (await load(store, run)).state;
+      const { unsettled } = (await loadRun(store, run)).state;
 
       return ![...unsettled].some(({ intent }) => intent.receipt.locks?.includes(name));
     },

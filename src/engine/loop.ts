@@ -12,7 +12,7 @@ import { stepState } from "../journal/state.ts";
 import type { Masker } from "../process/mask.ts";
 import { type EngineCommand, fail, record } from "../rules/command.ts";
 import { next } from "../rules/next.ts";
-import { type ResolvedGates, standingsOf } from "../rules/standings.ts";
+import { evaluateResolvedGates, type ResolvedGates } from "../rules/standings.ts";
 import { withStoreErrors } from "../store/failure.ts";
 import type { Lease } from "../store/store.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
@@ -20,17 +20,17 @@ import { isBlocking, listRetrieveStepsReadBy } from "../workflow/structure.ts";
 import {
   type AbortCause,
   createRunResolver,
+  type EngineDeps,
   isAbortCause,
   type RunContext,
-  type Site,
-  sight,
+  resolveGates,
   toStorableText,
 } from "./drive.ts";
 import { reportFinished } from "./finish-step.ts";
-import type { Ledger } from "./ledger.ts";
+import type { JournalWriter } from "./ledger.ts";
 import { withGroupLocks } from "./locks.ts";
 import type { Reporter } from "./progress.ts";
-import { recover, runProbe } from "./recover.ts";
+import { recoverAttempts, runProbe } from "./recover.ts";
 import { renewContext } from "./renew-context.ts";
 import { executeStep } from "./run-step.ts";
 import { noteOutsideChanges, watchRound } from "./watch-files.ts";
@@ -50,7 +50,11 @@ export interface DriveOptions {
 const pollMs = 100;
 
 /** Drives a run until it ends or waits. The caller holds the run's writer lock. */
-export async function driveRun(deps: Site, journal: Ledger, options: DriveOptions): Promise<void> {
+export async function driveRun(
+  deps: EngineDeps,
+  journal: JournalWriter,
+  options: DriveOptions,
+): Promise<void> {
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
 
@@ -82,7 +86,7 @@ export async function driveRun(deps: Site, journal: Ledger, options: DriveOption
 
   try {
     withStoreErrors(deps.home, () => mkdirSync(join(deps.home, "usage"), { recursive: true, mode: 0o700 }));
-    await recover(deps, journal);
+    await recoverAttempts(deps, journal);
     for (const attempt of [...journal.state.uncertain]) await runProbe(ctx, attempt);
     if (journal.state.resumed && journal.state.uncertain.size === 0 && journal.state.status !== "cancelled") {
       await renewContext(ctx, listRetrieveStepsReadBy(journal.state.plan, journal.state.plan.byId.values()));
@@ -109,7 +113,7 @@ async function runLoop(ctx: RunContext, drain: AbortSignal | undefined): Promise
     // If another process appended meanwhile, the wrong gates may have been read.
     if (journal.epoch !== epoch) continue;
 
-    const command = resolved ? next(journal, standingsOf(journal, resolved, Date.now())) : first;
+    const command = resolved ? next(journal, evaluateResolvedGates(journal, resolved, Date.now())) : first;
     const starts = command.kind === "perform" || command.kind === "refresh" || command.kind === "rerun";
     const due = starts && (ctx.signal.aborted || drain?.aborted) ? createStopCommand(ctx) : command;
 
@@ -129,7 +133,7 @@ async function runLoop(ctx: RunContext, drain: AbortSignal | undefined): Promise
 async function renewAndResolveGates(ctx: RunContext, gates: readonly GateStep[]): Promise<ResolvedGates> {
   await renewContext(ctx, listRetrieveStepsReadBy(ctx.journal.state.plan, gates));
 
-  return gates.length > 0 ? sight(await createRunResolver(ctx), gates) : [];
+  return gates.length > 0 ? resolveGates(await createRunResolver(ctx), gates) : [];
 }
 
 function createStopCommand({ journal, signal, masker }: RunContext): EngineCommand {
@@ -149,7 +153,7 @@ async function executeCommand(
     case "evaluate":
       return;
     case "recover":
-      return recover(ctx, ctx.journal);
+      return recoverAttempts(ctx, ctx.journal);
     case "refresh":
       return refreshChecks(ctx, command.checks);
     case "rerun":

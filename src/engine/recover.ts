@@ -3,7 +3,7 @@ import type { ActionResult } from "../actions/action.ts";
 import { runStepCommand } from "../actions/run.ts";
 import { partial, takeUsage } from "../agents/usage-file.ts";
 import { listed } from "../core/words.ts";
-import type { Answer, Observation } from "../journal/events.ts";
+import type { Observation, ResolutionAnswer } from "../journal/events.ts";
 import { type Attempt, getAttempt } from "../journal/state.ts";
 import { terminateSurvivors } from "../process/survivors.ts";
 import { removeCopy } from "../subjects/approved-copy.ts";
@@ -11,18 +11,18 @@ import type { EachItem } from "../subjects/items.ts";
 import { getStep } from "../workflow/structure.ts";
 import { MissingValueError } from "../workflow/template.ts";
 import { runWithActionContext } from "./action-context.ts";
-import { copiesFolder } from "./approval.ts";
+import { getCopiesFolder } from "./approval.ts";
 import { settleAttempt } from "./attempt.ts";
-import { getProcessRecord, getUsageFile, nameOfAttempt } from "./attempt-files.ts";
-import { createRunResolver, type RunContext, type Site } from "./drive.ts";
-import type { Ledger } from "./ledger.ts";
+import { getAttemptName, getProcessRecord, getUsageFile } from "./attempt-files.ts";
+import { createRunResolver, type EngineDeps, type RunContext } from "./drive.ts";
+import type { JournalWriter } from "./ledger.ts";
 import { hasApprovalChanged, listChangedProbeFiles } from "./watch-attempt.ts";
 
 /**
  * Kills the commands that a dead writer left running, and settles their attempts. The caller holds the run's
  * writer lock.
  */
-export async function recover(deps: Site, journal: Ledger): Promise<void> {
+export async function recoverAttempts(deps: EngineDeps, journal: JournalWriter): Promise<void> {
   const { run, unsettled } = journal.state;
   if (unsettled.size === 0) return;
 
@@ -38,11 +38,11 @@ export async function recover(deps: Site, journal: Ledger): Promise<void> {
       reason: "proviso stopped while it ran",
       usage: partial(takeUsage(getUsageFile(deps, run, intent))),
     };
-    settleAttempt(journal, await deps.store.blobs.salvage(nameOfAttempt(run, intent)), crash);
+    settleAttempt(journal, await deps.store.blobs.salvage(getAttemptName(run, intent)), crash);
   }
 
   await journal.commit();
-  await removeCopy(copiesFolder(deps, run));
+  await removeCopy(getCopiesFolder(deps, run));
 }
 
 /** Asks the step's `probe` whether an uncertain attempt had its effect, and records a clear answer. */
@@ -102,7 +102,7 @@ export async function runProbe(ctx: RunContext, { intent, observation }: Attempt
 }
 
 /** 75 is EX_TEMPFAIL. A probe that crashes exits 1, which must not read as "it did not happen". */
-const probeAnswers: ReadonlyMap<number | undefined, Answer> = new Map([
+const probeAnswers: ReadonlyMap<number | undefined, ResolutionAnswer> = new Map([
   [0, "done"],
   [75, "retry"],
 ]);

@@ -3,12 +3,12 @@ import { isGatePassing } from "../gates/evaluate.ts";
 import { findObjection } from "../journal/decisions.ts";
 import { stepState } from "../journal/state.ts";
 import { isCurrent } from "../rules/recheck.ts";
-import { standingOf, standingsOf } from "../rules/standings.ts";
+import { evaluateResolvedGates, getEvaluation } from "../rules/standings.ts";
 import type { SubjectResolver } from "../subjects/resolver.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { findEnclosingGate, isGate, listWithDescendants } from "../workflow/structure.ts";
 import { explainUnproven } from "./attempt.ts";
-import { createRunResolver, type RunContext, sight } from "./drive.ts";
+import { createRunResolver, type RunContext, resolveGates } from "./drive.ts";
 import { finishStep } from "./finish-step.ts";
 import { withStepLock } from "./locks.ts";
 import { awaitAll, combineResults, type NamedResult, runItems } from "./run-items.ts";
@@ -43,9 +43,12 @@ async function isDecided(ctx: RunContext, step: GateStep): Promise<boolean> {
   if (!last || (last.check && last.decision === "rejected")) return false;
   if (findObjection(ctx.journal.state, step.id)) return true;
 
-  const resolved = await sight(await createRunResolver(ctx), [step]);
+  const resolved = await resolveGates(await createRunResolver(ctx), [step]);
 
-  const { ownState, decision } = standingOf(standingsOf(ctx.journal, resolved, Date.now()), step.id);
+  const { ownState, decision } = getEvaluation(
+    evaluateResolvedGates(ctx.journal, resolved, Date.now()),
+    step.id,
+  );
 
   return isGatePassing(ownState) && decision === ctx.journal.state.decisions.get(step.id);
 }

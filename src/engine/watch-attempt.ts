@@ -3,7 +3,7 @@ import { computeJsonDigest } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
 import { listChangedKeys } from "../gates/drift.ts";
 import type { Subject, SubjectSet } from "../gates/subject-set.ts";
-import { isRefusal, subjectsOf } from "../journal/decisions.ts";
+import { getDecisionSubjects, isRefusal } from "../journal/decisions.ts";
 import type { Grant, Observation } from "../journal/events.ts";
 import { createScope } from "../journal/scope.ts";
 import { stepState } from "../journal/state.ts";
@@ -105,7 +105,7 @@ export async function hasApprovalChanged(ctx: RunContext, unit: WorkUnit, grant:
   const { found } = await (await createRunResolver(ctx)).gate(getStep(state.plan, grant.gate) as GateStep);
   const allowed = await listAllowedChanges(ctx, unit);
 
-  return Object.entries(subjectsOf(decision)).some(([key, digest]) => {
+  return Object.entries(getDecisionSubjects(decision)).some(([key, digest]) => {
     const now = found.get(key);
     return keyToPath(key) !== undefined && !allowed.has(key) && !now?.mayChange && now?.digest !== digest;
   });
@@ -131,7 +131,7 @@ export async function listChangedProbeFiles(
   if (programs.length === 0) return [];
 
   const decision = state.decisions.get(grant.gate);
-  const approved = decision && !isRefusal(decision.event.decision) ? subjectsOf(decision) : {};
+  const approved = decision && !isRefusal(decision.event.decision) ? getDecisionSubjects(decision) : {};
   const bound = await (await createRunResolver(ctx)).gate(getStep(state.plan, grant.gate) as GateStep);
   const isProgram = compileMatcher(root, programs);
 

@@ -4,7 +4,7 @@ import { computeJsonDigest, type Digest, type Subjects } from "../core/digest.ts
 import { getOwn } from "../core/json.ts";
 import { isAttributeKey } from "../gates/drift.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
-import { subjectsOf } from "../journal/decisions.ts";
+import { getDecisionSubjects } from "../journal/decisions.ts";
 import type { RunFact } from "../journal/events.ts";
 import { getStepRanKey } from "../journal/history.ts";
 import { createScope } from "../journal/scope.ts";
@@ -144,7 +144,9 @@ function listOverwrites(records: Records): readonly RunFact[] {
 function guessEarlierFiles(dir: string, state: RunState, present: Subjects): Subjects {
   if (state.plainSteps.size === 0) return present;
 
-  const decided = [...state.decisions.values()].filter(({ event }) => !event.implied).map(subjectsOf);
+  const decided = [...state.decisions.values()]
+    .filter(({ event }) => !event.implied)
+    .map(getDecisionSubjects);
   const lastActed = Date.parse(state.attempts.at(-1)?.observation?.at ?? "");
   const versions = readVersions(dir, decided.length > 0 ? [] : Object.keys(present));
   const unchanged = Object.entries(present).filter(

@@ -5,7 +5,7 @@ import { basename } from "node:path";
 import { kindOfActor } from "../core/actor.ts";
 import { computeDigest, type Digest } from "../core/digest.ts";
 import { groupBy } from "../core/grouped.ts";
-import { type LoadedRun, load } from "../engine/ledger.ts";
+import { type LoadedRun, loadRun } from "../engine/ledger.ts";
 import { readProject, startFromCheckpoint } from "../engine/project-reader.ts";
 import type { RecordedRun } from "../journal/history.ts";
 import { findPlanState, listPlansInForce } from "../journal/plans-in-force.ts";
@@ -92,7 +92,7 @@ async function loadRunsSinceHumanStart(
   for (const [run, { plan, isByPerson }] of entries) {
     if (found.has(plan) && !isByPerson) continue;
 
-    const loaded = await load(store, run);
+    const loaded = await loadRun(store, run);
     if (findOtherRunner(ws, loaded)) continue;
 
     if (!found.has(plan)) found.set(plan, loaded);
@@ -117,7 +117,7 @@ async function loadInheritedRuns(ws: Workspace, own: readonly LoadedRun[]): Prom
   history.runs.forEach((recorded, run) => {
     if (recorded.worktree !== worktree && plans.has(recorded.plan)) newest.set(recorded.plan, run);
   });
-  const runs = await Promise.all([...newest.values()].map((run) => load(store, run)));
+  const runs = await Promise.all([...newest.values()].map((run) => loadRun(store, run)));
 
   return runs.filter(({ state }) => findPlanState(history, state.plan, worktree) === "in_force");
 }

@@ -14,7 +14,7 @@ const maxSubjectsInFull = 200;
 const assembled = new WeakMap<RunDecision, Subjects>();
 
 /** All the subjects that a decision was about. */
-export function subjectsOf(decision: RunDecision): Subjects {
+export function getDecisionSubjects(decision: RunDecision): Subjects {
   if (!decision.base) return decision.event.subjects;
 
   const known = assembled.get(decision);
@@ -41,7 +41,7 @@ export function encodeSubjects(
   const count = Object.keys(subjects).length;
   if (!last || count <= maxSubjectsInFull) return { subjects };
 
-  const changed = diffSubjects(subjectsOf(last), subjects);
+  const changed = diffSubjects(getDecisionSubjects(last), subjects);
   if (changed.length > count / 2) return { subjects };
 
   const present = changed.filter((key) => getOwn(subjects, key) !== undefined);

@@ -53,7 +53,7 @@ export function createRunState(started: RunEvent, known?: Plan): RunState {
     choices: started.choices ?? {},
     spendLedger: new SpendLedger(),
     limits: new Map(),
-    starved: new Map(),
+    budgetRefusals: new Map(),
     labels: new Map(),
     refusal: undefined,
     refreshes: new Map(),

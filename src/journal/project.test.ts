@@ -12,7 +12,7 @@ import {
   simulate,
 } from "../../test/support/simulation.ts";
 import type { StoredJournal } from "./chain.ts";
-import { advanceProject, authorizationOf, foldProject } from "./project.ts";
+import { advanceProject, findPlanAuthorization, foldProject } from "./project.ts";
 
 function takeFirst({ rows }: StoredJournal, count: number): StoredJournal {
   return { head: { count, hash: rows[count - 1].hash }, rows: rows.slice(0, count) };
@@ -27,7 +27,7 @@ test.for([
   const world = new SimulatedProject([]);
   for (const type of types) world.append({ type, plan: "p", workflow: "w" });
 
-  expect(authorizationOf(foldProject(world.stored), "p")).toBe(seq);
+  expect(findPlanAuthorization(foldProject(world.stored), "p")).toBe(seq);
 });
 
 test.for([

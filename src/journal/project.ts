@@ -140,7 +140,7 @@ export function cloneProjectState(state: ProjectState): ProjectState {
 }
 
 /** The `seq` of the event that authorizes the plan now. */
-export function authorizationOf(project: ProjectState, plan: Digest): number | undefined {
+export function findPlanAuthorization(project: ProjectState, plan: Digest): number | undefined {
   const last = project.plans.get(plan);
 
   return last?.type === "plan_authorized" ? last.seq : undefined;

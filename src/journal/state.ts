@@ -59,7 +59,7 @@ export interface RunState {
   /** What `budget set` has changed in the run's own budgets. */
   readonly limits: Map<string, LimitChange>;
   /** The steps that a budget has refused since the run was last resumed. */
-  readonly starved: Map<string, EventOf<"budget_refused">>;
+  readonly budgetRefusals: Map<string, EventOf<"budget_refused">>;
   /** The first effect that was refused since then. */
   refusal: EffectRefusal | undefined;
   /** How often each step has run again in the refresh that is under way. */

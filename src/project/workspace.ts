@@ -8,7 +8,7 @@ import { type Actor, actorOf, type Environment, kindOfActor } from "../core/acto
 import { ProvisoError } from "../core/error.ts";
 import { getOwn } from "../core/json.ts";
 import { getOrCompute } from "../core/memoize.ts";
-import type { Site } from "../engine/drive.ts";
+import type { EngineDeps } from "../engine/drive.ts";
 import { createMasker, type Masker } from "../process/mask.ts";
 import { findHome } from "../store/project-home.ts";
 import type { Store } from "../store/store.ts";
@@ -53,7 +53,7 @@ export interface Workspace {
   /** The store, or `undefined` before the project's first run. This never creates one. */
   store(): Promise<Store | undefined>;
   /** What the engine needs to drive a run. This creates the store if there is none. */
-  openEngine(): Promise<Site>;
+  openEngine(): Promise<EngineDeps>;
   /** The host of a workflow's context providers. */
   context(plan: Pick<Plan, "providers" | "secrets">): Promise<ContextHost>;
   /** The project's folder in another worktree. It is closed with this workspace. */

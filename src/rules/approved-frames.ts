@@ -1,5 +1,5 @@
 // Finds the context frames that a person last approved, so that a renewal can go back to them.
-import { subjectsOf } from "../journal/decisions.ts";
+import { getDecisionSubjects } from "../journal/decisions.ts";
 import { getFrameKey, type HeldFrame } from "../journal/frames.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 
@@ -34,7 +34,7 @@ function findLastApprovalSeq(state: RunState, id: string): number {
     (current) =>
       !current.event.check &&
       ["approved", "waived"].includes(current.event.decision) &&
-      Object.keys(subjectsOf(current)).some((key) => key.startsWith(`context:${id}/`)),
+      Object.keys(getDecisionSubjects(current)).some((key) => key.startsWith(`context:${id}/`)),
   );
 
   return Math.max(0, ...approvals.map(({ event }) => event.seq));

@@ -17,19 +17,19 @@ import {
 } from "../workflow/structure.ts";
 import { carryAtChecks, carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, record, waitFor } from "./command.ts";
-import { explainGates, sentenceOf } from "./explain.ts";
+import { explainGates, joinClauses } from "./explain.ts";
 import { explainRefusal } from "./explain-refusal.ts";
 import { isEffectRefusal, isGateRefusal, judgePermission, listGatesToJudge } from "./permission.ts";
 import type { Records } from "./records.ts";
 import { followStale, refreshThen } from "./refresh.ts";
-import { findRootCauses, type Standings, standingOf } from "./standings.ts";
+import { findRootCauses, type GateEvaluations, getEvaluation } from "./standings.ts";
 import { listHumanGrantors, stopForRefusal } from "./stop-reasons.ts";
 import { findTarget } from "./targets.ts";
 import { computeUnitStatus } from "./unit-status.ts";
 
 export function decideAtStep(
   records: Records,
-  evaluations: Standings | undefined,
+  evaluations: GateEvaluations | undefined,
   step: Step,
 ): EngineCommand {
   const { state } = records;
@@ -57,7 +57,11 @@ export function decideAtStep(
   return decideAtAction(records, evaluations, step);
 }
 
-function decideAtAction(records: Records, evaluations: Standings | undefined, step: Step): EngineCommand {
+function decideAtAction(
+  records: Records,
+  evaluations: GateEvaluations | undefined,
+  step: Step,
+): EngineCommand {
   const { state } = records;
   const { plan } = state;
   const perform: EngineCommand = { kind: "perform", step };
@@ -98,10 +102,10 @@ function decideAtAction(records: Records, evaluations: Standings | undefined, st
     : perform;
 }
 
-function decideAtGate(state: RunState, evaluations: Standings, step: GateStep): EngineCommand {
-  if (isGatePassing(standingOf(evaluations, step.id).state)) return finish(state, step, "passed");
+function decideAtGate(state: RunState, evaluations: GateEvaluations, step: GateStep): EngineCommand {
+  if (isGatePassing(getEvaluation(evaluations, step.id).state)) return finish(state, step, "passed");
 
-  const reason = sentenceOf(explainGates(state, evaluations, [step.id]));
+  const reason = joinClauses(explainGates(state, evaluations, [step.id]));
 
   return followStale(state, evaluations, step) ?? waitForRootCauses(state, evaluations, [step.id], reason);
 }
@@ -109,12 +113,12 @@ function decideAtGate(state: RunState, evaluations: Standings, step: GateStep): 
 /** The command to carry out if one of the step's effects is refused. `undefined` if all may start. */
 function decideAtEffect(
   records: Records,
-  evaluations: Standings,
+  evaluations: GateEvaluations,
   step: Step,
   effects: readonly Step[],
 ): EngineCommand | undefined {
   const { state } = records;
-  if (step.gate && isGatePassing(standingOf(evaluations, step.id).ownState)) return undefined;
+  if (step.gate && isGatePassing(getEvaluation(evaluations, step.id).ownState)) return undefined;
 
   for (const effect of effects) {
     const operation = effect.requires ?? "";
@@ -127,7 +131,7 @@ function decideAtEffect(
     const refusal = permission.reasons.find(isEffectRefusal);
     if (refusal) return stopForRefusal(state, refusal);
 
-    const reason = sentenceOf(explainRefusal(state, evaluations, operation, permission.reasons));
+    const reason = joinClauses(explainRefusal(state, evaluations, operation, permission.reasons));
     const gates = permission.reasons.filter(isGateRefusal).map(({ gate }) => gate);
     const asked = gates.filter(
       (id) => !getStep(state.plan, id).action || !getStep(state.plan, id).gate?.grants.includes(operation),
@@ -143,7 +147,7 @@ function decideAtEffect(
 
 function waitForRootCauses(
   state: RunState,
-  evaluations: Standings,
+  evaluations: GateEvaluations,
   gates: readonly string[],
   reason: string,
 ): EngineCommand {

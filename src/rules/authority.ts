@@ -2,7 +2,7 @@
 import { type Actor, kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
 import { findPlanState, type PlanStart } from "../journal/plans-in-force.ts";
-import { authorizationOf, type ProjectFact, type ProjectState } from "../journal/project.ts";
+import { findPlanAuthorization, type ProjectFact, type ProjectState } from "../journal/project.ts";
 import type { Plan } from "../workflow/plan.ts";
 
 const causes = {
@@ -23,7 +23,7 @@ export function authorizeStart(
   { worktree, default_branch }: Pick<PlanStart, "worktree" | "default_branch"> = {},
 ): ProjectFact | undefined {
   const kind = kindOfActor(actor);
-  const isAuthorized = authorizationOf(project, plan.digest) !== undefined;
+  const isAuthorized = findPlanAuthorization(project, plan.digest) !== undefined;
   const mayStartFirst = kind !== "agent" || worktree === undefined || default_branch;
 
   if (kind === "human" || (project.plans.size === 0 && mayStartFirst)) {

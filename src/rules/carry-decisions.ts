@@ -1,15 +1,15 @@
 // Copies a decision from another run into this run's journal before the run acts on it, so that the journal
 // shows every decision that the run relied on.
-import { encodeSubjects, subjectsOf } from "../journal/decisions.ts";
+import { encodeSubjects, getDecisionSubjects } from "../journal/decisions.ts";
 import type { RunDecision, RunState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { isGate, listWithDescendants } from "../workflow/structure.ts";
 import { type EngineCommand, record } from "./command.ts";
 import { findDecisionAtCheck } from "./decision-in-force.ts";
 import type { Records } from "./records.ts";
-import type { Standings } from "./standings.ts";
+import type { GateEvaluations } from "./standings.ts";
 
-export function carryDecisions(state: RunState, evaluations: Standings): EngineCommand | undefined {
+export function carryDecisions(state: RunState, evaluations: GateEvaluations): EngineCommand | undefined {
   for (const { step, decision, isEarlierPass } of evaluations.values()) {
     const command = isEarlierPass ? undefined : carryDecision(state, step.id, decision);
     if (command) return command;
@@ -39,7 +39,7 @@ function carryDecision(
   if (!inForce?.origin) return record({ type: "decision_restored", gate });
 
   const { decision, digest, count, comment, implied } = inForce.event;
-  const subjects = encodeSubjects(last, subjectsOf(inForce));
+  const subjects = encodeSubjects(last, getDecisionSubjects(inForce));
 
   return record({
     type: "decision_carried",

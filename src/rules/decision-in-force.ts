@@ -6,8 +6,8 @@ import {
   asObjection,
   createCarriedDecision,
   getDecisionRef,
+  getDecisionSubjects,
   isRefusal,
-  subjectsOf,
 } from "../journal/decisions.ts";
 import type { EventRef } from "../journal/events.ts";
 import { getEventKey, type RecordedDecision } from "../journal/history.ts";
@@ -286,7 +286,10 @@ export function selectCoveredSubjects(
 function isAbout(state: RunState, decision: RunDecision, bound: SubjectSet): boolean {
   const covered = selectCoveredSubjects(state, decision, bound);
 
-  return covered.missing.length === 0 && covered.equalsSubjects(subjectsOf(decision), decision.event.count);
+  return (
+    covered.missing.length === 0 &&
+    covered.equalsSubjects(getDecisionSubjects(decision), decision.event.count)
+  );
 }
 
 /** Comparing with the last decision is cheaper than hashing thousands of keys. */

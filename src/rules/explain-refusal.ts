@@ -7,12 +7,12 @@ import { listGrantingGates } from "../workflow/structure.ts";
 import { type Clause, explainGates } from "./explain.ts";
 import type { PermissionRefusal, RunRefusal } from "./permission.ts";
 import { describeNeed } from "./signatures.ts";
-import { type Standings, standingOf } from "./standings.ts";
+import { type GateEvaluations, getEvaluation } from "./standings.ts";
 
 /** Explains why the operation is refused, following blocked gates back to their causes. */
 export function explainRefusal(
   state: RunState,
-  evaluations: Standings,
+  evaluations: GateEvaluations,
   operation: string,
   reasons: readonly PermissionRefusal[],
 ): readonly Clause[] {
@@ -30,8 +30,8 @@ export function explainRefusal(
         earlier.push(reason.gate);
         break;
       case "approval_used": {
-        const { canvass } = standingOf(evaluations, reason.gate);
-        const wanted = canvass ? describeNeed(canvass) : "a new decision";
+        const { quorumProgress } = getEvaluation(evaluations, reason.gate);
+        const wanted = quorumProgress ? describeNeed(quorumProgress) : "a new decision";
         clauses.push(
           clause(
             `${reason.step} has already run on this approval, so running it again needs ${wanted} at ${reason.gate}`,

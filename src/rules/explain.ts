@@ -4,10 +4,10 @@ import { listed } from "../core/words.ts";
 import { classifyChange } from "../gates/drift.ts";
 import { isGatePassing } from "../gates/evaluate.ts";
 import type { MissingSubject } from "../gates/subject-set.ts";
-import { asObjection, describeDecider, subjectsOf } from "../journal/decisions.ts";
+import { asObjection, describeDecider, getDecisionSubjects } from "../journal/decisions.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { describeNeed } from "./signatures.ts";
-import { type StaleCause, type Standing, type Standings, standingOf } from "./standings.ts";
+import { type GateEvaluations, getEvaluation, type StaleCause, type Standing } from "./standings.ts";
 
 /** One clause of an explanation. `depth` is its level of nesting. */
 export interface Clause {
@@ -18,14 +18,14 @@ export interface Clause {
 
 const maxClauses = 50;
 
-export function sentenceOf(clauses: readonly Clause[]): string {
+export function joinClauses(clauses: readonly Clause[]): string {
   return clauses.map(({ text }) => text).join("; ");
 }
 
 /** Explains the state of each gate, and then of the gates that block it. */
 export function explainGates(
   state: RunState,
-  evaluations: Standings,
+  evaluations: GateEvaluations,
   ids: readonly string[],
   depth = 0,
 ): Clause[] {
@@ -37,7 +37,7 @@ export function explainGates(
     if (told.has(next.id)) continue;
     told.add(next.id);
 
-    const evaluation = standingOf(evaluations, next.id);
+    const evaluation = getEvaluation(evaluations, next.id);
     const { blockedBy } = evaluation;
     const tell = (text: string): void => void clauses.push({ gate: next.id, depth: next.depth, text });
 
@@ -91,11 +91,16 @@ function describeOwnState(state: RunState, evaluation: Standing): string {
     // A frame that its provider dropped is reported with the provider's reason, and not as removed.
     const told = new Set(evaluation.bound.missing.flatMap(({ key, label }) => (label ? [key] : [])));
     const untold = evaluation.changed.filter((key) => !told.has(key));
-    const drifted = describeDrift(untold, subjectsOf(decision), evaluation.bound.subjects, state.labels);
+    const drifted = describeDrift(
+      untold,
+      getDecisionSubjects(decision),
+      evaluation.bound.subjects,
+      state.labels,
+    );
     const what = [drifted, missing].filter(Boolean).join(", ");
-    if (evaluation.lapse) {
+    if (evaluation.staleCause) {
       const noun = check ? "pass" : decision.event.decision === "waived" ? "waiver" : "approval";
-      return `${id} is stale: its ${noun} ${describeStaleCause(evaluation.lapse)}${what && `, and ${what}`}`;
+      return `${id} is stale: its ${noun} ${describeStaleCause(evaluation.staleCause)}${what && `, and ${what}`}`;
     }
 
     return check ? `${id} passed on other bytes: ${what}` : `${id} is stale: ${what}`;
@@ -125,11 +130,11 @@ function describeStaleCause(lapse: StaleCause): string {
   }
 }
 
-function describeSignatures({ ownState, canvass, decision }: Standing): string {
-  if (!canvass || isGatePassing(ownState)) return "";
+function describeSignatures({ ownState, quorumProgress, decision }: Standing): string {
+  if (!quorumProgress || isGatePassing(ownState)) return "";
 
-  const signed = canvass.signedBy.length > 0 ? ` (signed by ${listed(canvass.signedBy)})` : "";
-  const need = canvass.needed > 0 ? `, and needs ${describeNeed(canvass)}${signed}` : "";
+  const signed = quorumProgress.signedBy.length > 0 ? ` (signed by ${listed(quorumProgress.signedBy)})` : "";
+  const need = quorumProgress.needed > 0 ? `, and needs ${describeNeed(quorumProgress)}${signed}` : "";
 
   return asObjection(decision)
     ? `${need}; that stands until the same signer decides again, or a new quorum approves other bytes`

@@ -8,15 +8,19 @@ import { type EngineCommand, record } from "./command.ts";
 import type { Records } from "./records.ts";
 import { refreshAfterSuccess, refreshThen } from "./refresh.ts";
 import { advance, decideAfterStep } from "./route.ts";
-import type { Standings } from "./standings.ts";
+import type { GateEvaluations } from "./standings.ts";
 import { describeBudgetWait, describeUncertainWait, stopForRefusal } from "./stop-reasons.ts";
 
 /** The run's next command. If that depends on gates and none are given, it is an `evaluate` command. */
-export function next(records: Records, evaluations?: Standings): EngineCommand {
+export function next(records: Records, evaluations?: GateEvaluations): EngineCommand {
   const { state } = records;
   if (state.unsettled.size > 0) return { kind: "recover", attempts: [...state.unsettled] };
 
-  if (state.status === "succeeded" && state.resumed && state.uncertain.size + state.starved.size === 0) {
+  if (
+    state.status === "succeeded" &&
+    state.resumed &&
+    state.uncertain.size + state.budgetRefusals.size === 0
+  ) {
     if (!evaluations) return { kind: "evaluate", gates: state.plan.gates };
 
     return carryDecisions(state, evaluations) ?? refreshAfterSuccess(state, evaluations);
@@ -25,7 +29,7 @@ export function next(records: Records, evaluations?: Standings): EngineCommand {
   if (state.uncertain.size > 0)
     return record({ type: "run_stopped", status: "uncertain", ...describeUncertainWait(state) });
   if (state.refusal) return stopForRefusal(state, state.refusal);
-  if (state.starved.size > 0)
+  if (state.budgetRefusals.size > 0)
     return record({ type: "run_stopped", status: "waiting", ...describeBudgetWait(state) });
 
   if (state.stepsDone) {

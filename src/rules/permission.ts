@@ -5,7 +5,7 @@ import { findOutdatedSteps } from "../journal/basis.ts";
 import { getDecisionRef, getFirstSeq } from "../journal/decisions.ts";
 import type { EffectRefusal, Grant, Target } from "../journal/events.ts";
 import type { RecordedEffect } from "../journal/history.ts";
-import { authorizationOf } from "../journal/project.ts";
+import { findPlanAuthorization } from "../journal/project.ts";
 import { type RunDecision, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import {
@@ -17,7 +17,7 @@ import {
   listWithDescendants,
 } from "../workflow/structure.ts";
 import { findRunPlanState, type Records } from "./records.ts";
-import { type Standing, type Standings, standingOf } from "./standings.ts";
+import { type GateEvaluations, getEvaluation, type Standing } from "./standings.ts";
 import { findNewerEffect, findTarget, findUncertainEffect, hasUsedAllRetries } from "./targets.ts";
 
 export interface PermissionRequest {
@@ -57,7 +57,7 @@ export type Permission =
  */
 export function judgePermission(
   records: Records,
-  evaluations: Standings,
+  evaluations: GateEvaluations,
   request: PermissionRequest,
 ): Permission {
   const { operation } = request;
@@ -69,7 +69,7 @@ export function judgePermission(
   for (const grantor of request.grantor
     ? [request.grantor]
     : listGrantingGates(records.state.plan, operation)) {
-    const evaluation = standingOf(evaluations, grantor.id);
+    const evaluation = getEvaluation(evaluations, grantor.id);
     const { decision } = evaluation;
     const found: PermissionRefusal[] = [
       ...checkGrantor(records.state, evaluation, request),
@@ -103,7 +103,7 @@ export function findRunRefusal({ state, project }: Records, step?: Step): RunRef
   if (state.status === "cancelled") return { kind: "run_cancelled" };
 
   const planState = findRunPlanState({ state, project });
-  if (authorizationOf(project, state.plan.digest) === undefined || planState === "elsewhere")
+  if (findPlanAuthorization(project, state.plan.digest) === undefined || planState === "elsewhere")
     return { kind: "plan_revoked" };
 
   return !step && planState === "replaced" ? { kind: "plan_replaced" } : undefined;
@@ -139,12 +139,12 @@ function checkGrantor(state: RunState, evaluation: Standing, { step }: Permissio
 
 function checkEarlierGates(
   state: RunState,
-  evaluations: Standings,
+  evaluations: GateEvaluations,
   grantor: GateStep,
   operation: string,
 ): GateRefusal[] {
   const blocks = (gate: GateStep): boolean => {
-    const { ownState } = standingOf(evaluations, gate.id);
+    const { ownState } = getEvaluation(evaluations, gate.id);
     // The run jumped over this gate, or has not yet reached it on the way from the granting gate to the
     // effect.
     const isOffPath =

@@ -36,7 +36,8 @@ export function computeRunPosition(state: RunState, driven: boolean): RunPositio
     const isOver = status === "succeeded" || status === "cancelled";
     return { status: isOver ? status : "uncertain", ...describeUncertainWait(state, inDoubt) };
   }
-  if (status === "succeeded" && state.starved.size > 0) return { status, ...describeBudgetWait(state) };
+  if (status === "succeeded" && state.budgetRefusals.size > 0)
+    return { status, ...describeBudgetWait(state) };
 
   const outdated = listUnresolved(state);
   if (outdated.length > 0) return { status, ...describeOutdatedWait(state, outdated) };

@@ -1,11 +1,11 @@
 // `git push` sends commits, not the working tree, so each must hold what was approved.
 import type { EffectRefusal, Grant } from "../journal/events.ts";
 import type { Step } from "../workflow/plan.ts";
-import { explainGates, sentenceOf } from "./explain.ts";
+import { explainGates, joinClauses } from "./explain.ts";
 import { explainRefusal } from "./explain-refusal.ts";
 import { judgePermission } from "./permission.ts";
 import type { Records } from "./records.ts";
-import { type ResolvedGates, standingsOf } from "./standings.ts";
+import { evaluateResolvedGates, type ResolvedGates } from "./standings.ts";
 
 /** The gates' subjects in each commit that a step pushes, or why those commits cannot be determined. */
 export type PushedGates =
@@ -25,7 +25,7 @@ export function checkPushes(
     return { kind: "push_unapproved", step: step.id, detail: pushes.unknown.replace(/\.$/, "") };
 
   for (const { name, id, resolved } of pushes) {
-    const evaluations = standingsOf(records, resolved, now);
+    const evaluations = evaluateResolvedGates(records, resolved, now);
     const permission = judgePermission(records, evaluations, { operation, step });
     if (permission.allowed && permission.grant.decision === grant.decision) continue;
 
@@ -33,7 +33,7 @@ export function checkPushes(
       ? explainGates(state, evaluations, [grant.gate])
       : explainRefusal(state, evaluations, operation, permission.reasons);
     const detail =
-      `it would push ${name} (${id.slice(0, 12)}), which is not what was approved. For that commit, ${sentenceOf(clauses)}. ` +
+      `it would push ${name} (${id.slice(0, 12)}), which is not what was approved. For that commit, ${joinClauses(clauses)}. ` +
       "Commit the approved files, then resume";
 
     return { kind: "push_unapproved", step: step.id, detail };

@@ -1,7 +1,7 @@
 // The last check before an attempt starts: plan, locks, permission and budget.
 import { ProvisoError } from "../core/error.ts";
 import type { BudgetRefused, EffectRefusal, Grant, RecheckReceipt, Target } from "../journal/events.ts";
-import { authorizationOf } from "../journal/project.ts";
+import { findPlanAuthorization } from "../journal/project.ts";
 import { getLimits, reserve, toLimitsSubject } from "../journal/spending.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
@@ -9,7 +9,7 @@ import { listSpendGates, listWithAncestors } from "../workflow/structure.ts";
 import { isEffectRefusal, judgePermission } from "./permission.ts";
 import { checkPushes, type PushedGates } from "./pushes.ts";
 import type { Records } from "./records.ts";
-import { type ResolvedGates, standingOf, standingsOf } from "./standings.ts";
+import { evaluateResolvedGates, getEvaluation, type ResolvedGates } from "./standings.ts";
 import { findUncertainEffect } from "./targets.ts";
 
 /** An attempt that is about to start, with the locks and the approval that this process has for it. */
@@ -45,7 +45,7 @@ export type SpendRefusal = Omit<BudgetRefused, "type" | "step" | "budget">;
 export function recheck(records: Records, proposal: AttemptProposal): RecheckResult {
   const { state, project } = records;
   const { step, visit, grant, writer, locks, at } = proposal;
-  const authorization = authorizationOf(project, state.plan.digest);
+  const authorization = findPlanAuthorization(project, state.plan.digest);
 
   if (authorization === undefined) return { kind: "revoked" };
   if (state.status === "cancelled") return { kind: "cancelled" };
@@ -98,7 +98,11 @@ function checkPermission(
   }
 
   const request = { operation: step.requires, step, target, isAbandoned };
-  const permission = judgePermission(records, standingsOf(records, resolved, Date.parse(at)), request);
+  const permission = judgePermission(
+    records,
+    evaluateResolvedGates(records, resolved, Date.parse(at)),
+    request,
+  );
   if (!permission.allowed) return permission.reasons.find(isEffectRefusal) ?? "unauthorized";
   if (permission.grant.decision !== grant?.decision) return "unauthorized";
 
@@ -113,11 +117,11 @@ function checkSpendGates(
   if (!step.spend || gates.length === 0) return undefined;
 
   const { budget } = step.spend;
-  const evaluations = standingsOf({ state, project }, resolved, Date.parse(at));
+  const evaluations = evaluateResolvedGates({ state, project }, resolved, Date.parse(at));
   // The limits may have changed since the gates were read.
   const limits = toLimitsSubject(getLimits(state, project, budget)).digest;
   const lapsed = gates.find(({ id }) => {
-    const { state: gateState, bound } = standingOf(evaluations, id);
+    const { state: gateState, bound } = getEvaluation(evaluations, id);
     return gateState !== "satisfied" || bound.found.get(`budget:${budget}`)?.digest !== limits;
   });
 

@@ -15,10 +15,10 @@ import {
 } from "../workflow/structure.ts";
 import { carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, fail, record, waitFor } from "./command.ts";
-import { explainGates, sentenceOf } from "./explain.ts";
+import { explainGates, joinClauses } from "./explain.ts";
 import { describeOutdatedWait, listStepsToResolve, mayRerun } from "./outdated.ts";
 import { findJumpTarget, followTrigger } from "./route.ts";
-import { type Standing, type Standings, standingOf } from "./standings.ts";
+import { type GateEvaluations, getEvaluation, type Standing } from "./standings.ts";
 
 export const mostRefreshes = 2;
 
@@ -55,7 +55,7 @@ export interface RefreshContext {
 /** The next command of the refresh, or `undefined` if the gates are up to date. */
 export function refresh(
   state: RunState,
-  evaluations: Standings,
+  evaluations: GateEvaluations,
   gates: readonly GateStep[],
   refreshContext: RefreshContext,
 ): EngineCommand | undefined {
@@ -65,7 +65,7 @@ export function refresh(
   let deferred: EngineCommand | undefined;
 
   for (const step of gates) {
-    const evaluation = standingOf(evaluations, step.id);
+    const evaluation = getEvaluation(evaluations, step.id);
     const due = decideGateRefresh(state, evaluations, evaluation, refreshContext);
 
     // After an outdated step, no check runs and no person is asked, but an `on` may still be followed.
@@ -89,10 +89,10 @@ export function refresh(
 
 function isRouting(
   due: EngineCommand | "again" | undefined,
-  { lapse, changed }: Standing,
+  { staleCause, changed }: Standing,
 ): due is EngineCommand {
   if (due === undefined || due === "again" || due.kind !== "record") return false;
-  if (lapse?.kind === "outdated" && changed.length === 0) return false;
+  if (staleCause?.kind === "outdated" && changed.length === 0) return false;
 
   return due.fact.type !== "run_stopped" || due.fact.status !== "waiting";
 }
@@ -100,7 +100,7 @@ function isRouting(
 /** Follows `on.stale` of the human gate at which the run stands, if a decision of this visit has gone stale. */
 export function followStale(
   state: RunState,
-  evaluations: Standings,
+  evaluations: GateEvaluations,
   step: Step | undefined,
 ): EngineCommand | undefined {
   const evaluation = step && evaluations.get(step.id);
@@ -115,7 +115,7 @@ export function followStale(
   const wasDecidedHere = (evaluation.decision?.event.seq ?? 0) > stepState(state, step.id).enteredAt;
 
   return wasDecidedHere
-    ? followTrigger(state, step, "stale", sentenceOf(explainGates(state, evaluations, [step.id])))
+    ? followTrigger(state, step, "stale", joinClauses(explainGates(state, evaluations, [step.id])))
     : undefined;
 }
 
@@ -157,11 +157,11 @@ function hasUsedAllRefreshes(state: RunState, step: Step): boolean {
 /**
  * Refreshes a run that has succeeded. It reruns every check that it can, follows no `on`, and asks no one.
  */
-export function refreshAfterSuccess(state: RunState, evaluations: Standings): EngineCommand {
+export function refreshAfterSuccess(state: RunState, evaluations: GateEvaluations): EngineCommand {
   const [outdated] = findOutdatedSteps(state, findOutdatedCutoff(state, state.plan.gates, undefined));
 
   const checks = state.plan.gates.filter((step) => {
-    const { ownState, isEarlierPass } = standingOf(evaluations, step.id);
+    const { ownState, isEarlierPass } = getEvaluation(evaluations, step.id);
     if (!isRepeatable(state, step) || findObjection(state, step.id) || hasUsedAllRefreshes(state, step))
       return false;
     if (outdated && step.position > outdated.position) return false;
@@ -185,11 +185,11 @@ export function refreshAfterSuccess(state: RunState, evaluations: Standings): En
 
 function decideGateRefresh(
   state: RunState,
-  evaluations: Standings,
+  evaluations: GateEvaluations,
   { step, ownState, isEarlierPass }: Standing,
   { at, onlyResumed }: RefreshContext,
 ): EngineCommand | "again" | undefined {
-  const why = (): string => sentenceOf(explainGates(state, evaluations, [step.id]));
+  const why = (): string => joinClauses(explainGates(state, evaluations, [step.id]));
   const fired = state.decisions.get(step.id)?.fired;
 
   const objection = findObjection(state, step.id);
@@ -280,10 +280,10 @@ interface WantedGates {
 /** The next command of the refresh or, once the gates are up to date, the one from `then`. */
 export function refreshThen(
   state: RunState,
-  evaluations: Standings | undefined,
+  evaluations: GateEvaluations | undefined,
   at: Step | undefined,
   { needed, judged = [] }: WantedGates,
-  then: (evaluations: Standings) => EngineCommand,
+  then: (evaluations: GateEvaluations) => EngineCommand,
 ): EngineCommand {
   const gates = listGatesToRefresh(state, at, needed);
   if (!evaluations)

@@ -4,7 +4,7 @@ import { evaluateGates } from "../gates/evaluate.ts";
 import type { Decision, Gate, GateState, GateStatus } from "../gates/gate.ts";
 import type { SubjectSet } from "../gates/subject-set.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
-import { asObjection, getDecisionRef, getFirstSeq, subjectsOf } from "../journal/decisions.ts";
+import { asObjection, getDecisionRef, getDecisionSubjects, getFirstSeq } from "../journal/decisions.ts";
 import { type RunDecision, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { isRerunnable } from "../workflow/structure.ts";
@@ -38,14 +38,14 @@ export interface Standing extends GateStatus {
   readonly isSpent: boolean;
   /** Its state if the gates that it depends on are ignored. */
   readonly ownState: Exclude<GateState, "blocked_upstream">;
-  readonly lapse: StaleCause | undefined;
+  readonly staleCause: StaleCause | undefined;
   /** Set if it has `approvers`. */
-  readonly canvass: QuorumProgress | undefined;
+  readonly quorumProgress: QuorumProgress | undefined;
   /** Its missing subjects are on another runner, and may be unchanged. */
   readonly unseen?: true;
 }
 
-export type Standings = ReadonlyMap<string, Standing>;
+export type GateEvaluations = ReadonlyMap<string, Standing>;
 
 /** Gates with their current subjects. */
 export type ResolvedGates = readonly { readonly step: GateStep; readonly bound: SubjectSet }[];
@@ -53,13 +53,17 @@ export type ResolvedGates = readonly { readonly step: GateStep; readonly bound: 
 type Judged = Pick<Standing, "step" | "bound" | "decision" | "lapse">;
 
 /** `resolved` must include the dependencies of its gates. Otherwise only `ownState` is meaningful. */
-export function standingsOf(records: Records, resolved: ResolvedGates, now: number): Standings {
+export function evaluateResolvedGates(
+  records: Records,
+  resolved: ResolvedGates,
+  now: number,
+): GateEvaluations {
   const { state } = records;
   const seen = new Set(resolved.map(({ step }) => step.id));
 
   const judged = resolved.map(({ step, bound }): Judged => {
     const decision = findDecisionInForce(records, step, bound);
-    return { step, bound, decision, lapse: decision && findStaleCause(records, step, decision, now) };
+    return { step, bound, decision, staleCause: decision && findStaleCause(records, step, decision, now) };
   });
   const statuses = evaluateGates({
     gates: judged.map((gate) => toCoreGate(state, gate, seen)),
@@ -82,14 +86,14 @@ export function standingsOf(records: Records, resolved: ResolvedGates, now: numb
           isEarlierPass: Boolean(decision?.event.check) && decision !== state.ownDecisions.get(step.id),
           isSpent:
             isApproval && isSpent(records, step, getDecisionRef(state, decision), getFirstSeq(decision)),
-          canvass: computeQuorumProgress(records, step, bound, now),
+          quorumProgress: computeQuorumProgress(records, step, bound, now),
         },
       ];
     }),
   );
 }
 
-export function standingOf(evaluations: Standings, id: string): Standing {
+export function getEvaluation(evaluations: GateEvaluations, id: string): Standing {
   const evaluation = evaluations.get(id);
   if (!evaluation) throw new TypeError(`The gate ${id} was not looked at`);
 
@@ -99,12 +103,12 @@ export function standingOf(evaluations: Standings, id: string): Standing {
 /**
  * The root causes that keep the gates in `ids` from holding: the blocking gates that no other gate blocks.
  */
-export function findRootCauses(evaluations: Standings, ids: readonly string[]): readonly Standing[] {
+export function findRootCauses(evaluations: GateEvaluations, ids: readonly string[]): readonly Standing[] {
   const reached = new Set(ids);
   const roots: Standing[] = [];
 
   for (const id of reached) {
-    const evaluation = standingOf(evaluations, id);
+    const evaluation = getEvaluation(evaluations, id);
     if (evaluation.blockedBy.length === 0) roots.push(evaluation);
     for (const blocker of evaluation.blockedBy) reached.add(blocker);
   }
@@ -134,18 +138,18 @@ function selectCurrentSubjects(state: RunState, { step, bound, decision }: Judge
   if (!decision) return bound.subjects;
   // An objection that was carried to a check applies to the run's inputs, so a change of subjects does not
   // affect it.
-  if (step.action && decision.origin && asObjection(decision)) return subjectsOf(decision);
+  if (step.action && decision.origin && asObjection(decision)) return getDecisionSubjects(decision);
 
   const covered = selectCoveredSubjects(state, decision, bound);
 
-  return covered.equalsSubjects(subjectsOf(decision), decision.event.count)
-    ? subjectsOf(decision)
+  return covered.equalsSubjects(getDecisionSubjects(decision), decision.event.count)
+    ? getDecisionSubjects(decision)
     : covered.subjects;
 }
 
 function toCoreGate(
   state: RunState,
-  { step, bound, decision, lapse }: Judged,
+  { step, bound, decision, staleCause }: Judged,
   seen: ReadonlySet<string>,
 ): Gate {
   const { id, gate } = step;
@@ -157,7 +161,7 @@ function toCoreGate(
     enforcement: gate.enforcement,
     // `evaluateGates` needs only one bound key. The empty key matches no subject, which makes any approval
     // stale.
-    binds: [(!lapse && missing.length === 0 && firstKey) || ""],
+    binds: [(!staleCause && missing.length === 0 && firstKey) || ""],
     dependsOn: gate.dependsOn.filter((dependency) => seen.has(dependency)),
     grants: gate.grants,
     expiresOnChange: gate.expiresOnChange,
@@ -166,7 +170,7 @@ function toCoreGate(
 
 function toCoreDecisions({ step, decision }: Judged): Decision[] {
   return decision
-    ? [{ gate: step.id, decision: decision.event.decision, subjects: subjectsOf(decision) }]
+    ? [{ gate: step.id, decision: decision.event.decision, subjects: getDecisionSubjects(decision) }]
     : [];
 }
 

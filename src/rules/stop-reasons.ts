@@ -39,7 +39,7 @@ export function describeUncertainWait(
 
 /** Describes the steps that a budget refused. */
 export function describeBudgetWait(state: RunState): WaitDetails {
-  const starved = [...state.starved.values()];
+  const starved = [...state.budgetRefusals.values()];
   const waiting = starved.map(({ step, gate, budget, code }): Waiting => {
     const { visits: visit } = stepState(state, gate ?? step);
     return gate === undefined

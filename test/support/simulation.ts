@@ -8,7 +8,7 @@ import { isGatePassing } from "../../src/gates/evaluate.ts";
 import type { DecisionKind } from "../../src/gates/gate.ts";
 import { SubjectSet } from "../../src/gates/subject-set.ts";
 import { linkEvent, type StoredJournal } from "../../src/journal/chain.ts";
-import type { Answer, Observed, RunEvent, RunFact, StepOutcome } from "../../src/journal/events.ts";
+import type { Observed, ResolutionAnswer, RunEvent, RunFact, StepOutcome } from "../../src/journal/events.ts";
 import { applyToRun, createRunState } from "../../src/journal/fold.ts";
 import { findHistoryFact } from "../../src/journal/history-facts.ts";
 import { computeSettlement, explainAttempt } from "../../src/journal/outcome.ts";
@@ -21,7 +21,12 @@ import type { EngineCommand } from "../../src/rules/command.ts";
 import { next } from "../../src/rules/next.ts";
 import { judgePermission, type Permission } from "../../src/rules/permission.ts";
 import { type AttemptProposal, recheck } from "../../src/rules/recheck.ts";
-import { type ResolvedGates, type Standings, standingOf, standingsOf } from "../../src/rules/standings.ts";
+import {
+  evaluateResolvedGates,
+  type GateEvaluations,
+  getEvaluation,
+  type ResolvedGates,
+} from "../../src/rules/standings.ts";
 import { findTarget } from "../../src/rules/targets.ts";
 import { computeUnitStatus } from "../../src/rules/unit-status.ts";
 import { compile } from "../../src/workflow/compile.ts";
@@ -143,8 +148,8 @@ export class SimulatedRun {
     );
   }
 
-  evaluate(gates = this.state.plan.gates): Standings {
-    return standingsOf(this, this.#resolveGates(gates), this.world.now);
+  evaluate(gates = this.state.plan.gates): GateEvaluations {
+    return evaluateResolvedGates(this, this.#resolveGates(gates), this.world.now);
   }
 
   /** Asks as `authorize` does or, with `id`, as that step of the run does. */
@@ -201,7 +206,7 @@ export class SimulatedRun {
     return this;
   }
 
-  resolve(answer: Answer): this {
+  resolve(answer: ResolutionAnswer): this {
     for (const { intent } of [...this.state.uncertain])
       this.append({ type: "resolution", attempt: intent.attempt, answer, by: "operator" });
     return this;
@@ -286,7 +291,7 @@ export class SimulatedRun {
 
   #perform(step: Step): void {
     const { id } = step;
-    const evaluation = isGate(step) && standingOf(this.evaluate([step]), id);
+    const evaluation = isGate(step) && getEvaluation(this.evaluate([step]), id);
     if (
       evaluation &&
       isGatePassing(evaluation.ownState) &&

@@ -3,7 +3,7 @@ import { findBudgetRefusal } from "../../budgets/admit.ts";
 import { hasUnknownUsage } from "../../budgets/ledger.ts";
 import { canonicalJson, computeJsonDigest } from "../../core/digest.ts";
 import { findEnclosingGate, listWithAncestors } from "../../workflow/structure.ts";
-import { createDecision, getFirstSeq, subjectsOf } from "../decisions.ts";
+import { createDecision, getDecisionSubjects, getFirstSeq } from "../decisions.ts";
 import type { RunEvent } from "../events.ts";
 import { computeSettlement } from "../outcome.ts";
 import { verifyDecisionSigner } from "../signed-decisions.ts";
@@ -179,7 +179,7 @@ const decisionIsWhole: Check = (state, event) => {
   if (!state.plan.byId.get(event.gate)?.gate) return ["unpinned", "decides no gate of the plan"];
 
   const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
-  const subjects = subjectsOf(createDecision(event, { base }));
+  const subjects = getDecisionSubjects(createDecision(event, { base }));
 
   return computeJsonDigest(subjects) === event.digest && Object.keys(subjects).length === event.count
     ? undefined

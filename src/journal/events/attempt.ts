@@ -126,12 +126,12 @@ export interface AttemptSettlement {
   readonly charge?: Charge;
 }
 
-export type Answer = "retry" | "fail" | "done";
+export type ResolutionAnswer = "retry" | "fail" | "done";
 
 export interface Resolution {
   readonly type: "resolution";
   readonly attempt: number;
-  readonly answer: Answer;
+  readonly answer: ResolutionAnswer;
   readonly by: "operator" | "probe";
   readonly comment?: string;
 }

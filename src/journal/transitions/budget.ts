@@ -3,7 +3,7 @@ import type { Transitions } from "../state.ts";
 
 export const budgetTransitions = {
   budget_refused(state, event) {
-    state.starved.set(event.step, event);
+    state.budgetRefusals.set(event.step, event);
   },
 
   budget_set(state, { budget, change }) {

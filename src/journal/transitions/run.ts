@@ -13,7 +13,7 @@ export const runTransitions = {
     for (const id of state.refreshes.keys()) closeRound(state, id);
     for (const step of state.steps.values()) step.open &&= step.renewedAt !== step.roundAt;
     state.refreshes.clear();
-    state.starved.clear();
+    state.budgetRefusals.clear();
     state.refusal = undefined;
     state.choices = { ...state.choices, ...event.choices };
     state.resumed = true;

@@ -1,8 +1,8 @@
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { cacheFolderIn, clearCache } from "../../documents/disk-cache.ts";
-import { copiesFolder } from "../../engine/approval.ts";
-import { nameOfAttempt } from "../../engine/attempt-files.ts";
+import { getCopiesFolder } from "../../engine/approval.ts";
+import { getAttemptName } from "../../engine/attempt-files.ts";
 import { auditRun } from "../../journal/audit/run.ts";
 import { projectJournal } from "../../journal/row.ts";
 import { listLinkedFolders } from "../../store/project-home.ts";
@@ -46,13 +46,13 @@ async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
     }
 
     for (const digest of blobs.keys()) digests.add(digest);
-    for (const { intent } of state.unsettled) spools.add(nameOfAttempt(run, intent));
+    for (const { intent } of state.unsettled) spools.add(getAttemptName(run, intent));
     if (state.unsettled.size === 0 && (state.status === "succeeded" || state.status === "cancelled"))
       finishedRuns.push(run);
   }
 
   for (const dir of dryRun ? [] : new Set([ws.dir, ...listLinkedFolders(ws.dir)])) {
-    for (const run of finishedRuns) await removeCopy(copiesFolder({ dir }, run));
+    for (const run of finishedRuns) await removeCopy(getCopiesFolder({ dir }, run));
   }
 
   const swept = await engine.store.blobs.sweep({ digests, spools, asOf }, { dryRun });

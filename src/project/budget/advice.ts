@@ -79,8 +79,8 @@ export function computeRequiredLimits(liveRun: LiveRun, id: string): RequiredLim
   };
 }
 
-function listRefusedSpends({ state: { plan, starved } }: LiveRun): readonly Spend[] {
-  return [...starved.values()].flatMap(({ step, gate }) =>
+function listRefusedSpends({ state: { plan, budgetRefusals } }: LiveRun): readonly Spend[] {
+  return [...budgetRefusals.values()].flatMap(({ step, gate }) =>
     gate === undefined ? (plan.byId.get(step)?.spend ?? []) : [],
   );
 }

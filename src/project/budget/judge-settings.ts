@@ -1,7 +1,7 @@
 // Chooses the `agents` and `budgets` that apply to a judge outside any run. A person gets those of the
 // workflow file. Anyone else gets those of the plan in force, so that an agent cannot raise its own limit.
 import { kindOfActor } from "../../core/actor.ts";
-import { load } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/ledger.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import { listPlansInForce } from "../../journal/plans-in-force.ts";
 import { findWorktreeId } from "../../store/project-home.ts";
@@ -23,7 +23,7 @@ export async function readSettingsInForce(ws: Pick<Workspace, "dir" | "store">):
     const [run] = [...(history?.runs ?? [])].find(([, { plan }]) => plan === digest) ?? [];
     if (!store || run === undefined) continue;
 
-    const { agents = {}, budgets = {} } = (await load(store, run)).state.started.pinned.workflow;
+    const { agents = {}, budgets = {} } = (await loadRun(store, run)).state.started.pinned.workflow;
     if (Object.keys(budgets).length > 0) return { agents, budgets };
     break;
   }

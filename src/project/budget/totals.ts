@@ -50,7 +50,7 @@ export function listAbandonedCalls({ state, driven }: LiveRun): readonly BudgetC
 
 /** Whether budgets refused some steps, and every one of those could reserve now. */
 export function canReserveAgain({ state, project, at }: LiveRun): boolean {
-  const fits = [...state.starved.values()].map(({ step, gate }) => {
+  const fits = [...state.budgetRefusals.values()].map(({ step, gate }) => {
     const spend = gate === undefined && state.plan.byId.get(step)?.spend;
     return spend && !("code" in reserve(state, project, spend, at));
   });

@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import { Ledger } from "../../engine/ledger.ts";
+import { JournalWriter } from "../../engine/ledger.ts";
 import { type CallbackAnswer, callbackAnswers } from "../../journal/events.ts";
 import { stepState } from "../../journal/state.ts";
 import { checkCallbackReply, isWaitingForCallback } from "../../rules/callback.ts";
@@ -24,7 +24,7 @@ export async function answerCallback(
     throw new ProvisoError("USAGE", `"${answer}" is no answer. Use ${callbackAnswers.join(", ")}.`);
 
   const selected = await selectToAnswer(ws, id, options);
-  const writer = new Ledger(selected.store, ws.actor, selected);
+  const writer = new JournalWriter(selected.store, ws.actor, selected);
   // Fixes the visit now, so that the answer is refused if the run moves on before it is committed.
   const visit = options.visit ?? stepState(selected.state, id).visits;
   let refusal: ProvisoError | undefined;

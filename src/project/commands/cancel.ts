@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
-import { Ledger } from "../../engine/ledger.ts";
+import { JournalWriter } from "../../engine/ledger.ts";
 import type { Store } from "../../store/store.ts";
 import { findOtherRunner } from "../runs/runner.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
@@ -18,7 +18,7 @@ const pollMs = 50;
 export async function cancelRun(ws: Workspace, choice: RunChoice = {}): Promise<RunView> {
   const selected = await selectRun(ws, choice);
   const { store } = selected;
-  const writer = new Ledger(store, ws.actor, selected);
+  const writer = new JournalWriter(store, ws.actor, selected);
 
   writer.stage(
     (append, state) =>
@@ -35,7 +35,7 @@ export async function cancelRun(ws: Workspace, choice: RunChoice = {}): Promise<
  * Returns whether the run's commands ended in time. A live writer ends its own. Those of a dead writer are
  * ended here, unless they are on another runner.
  */
-async function waitForCommandsToEnd(ws: Workspace, store: Store, writer: Ledger): Promise<boolean> {
+async function waitForCommandsToEnd(ws: Workspace, store: Store, writer: JournalWriter): Promise<boolean> {
   for (const until = Date.now() + cleanUpTimeoutMs; Date.now() < until; await sleep(pollMs)) {
     try {
       if (!findOtherRunner(ws, writer)) await recoverRun(ws, writer);

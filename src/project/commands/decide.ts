@@ -3,13 +3,13 @@
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { createDecisionFact } from "../../engine/decision-fact.ts";
-import { sight } from "../../engine/drive.ts";
-import { Ledger } from "../../engine/ledger.ts";
+import { resolveGates } from "../../engine/drive.ts";
+import { JournalWriter } from "../../engine/ledger.ts";
 import { type DecisionKind, decisionKinds } from "../../gates/gate.ts";
 import { checkDecisionRequest, type DecisionRequest } from "../../rules/decision-checks.ts";
 import { findConflict, findLastSeen } from "../../rules/decision-conflict.ts";
 import { isRepeatedDecision, isSignedRepeat, isWaitingAtGate } from "../../rules/decision-repeat.ts";
-import { standingOf, standingsOf } from "../../rules/standings.ts";
+import { evaluateResolvedGates, getEvaluation } from "../../rules/standings.ts";
 import { type KeptContent, keepContent } from "../../subjects/kept-content.ts";
 import { collectWithDependencies } from "../../workflow/structure.ts";
 import { findObstacles, listGatesForObstacles } from "../queries/review/obstacles.ts";
@@ -71,20 +71,20 @@ export async function decide(
   if (refusal) throw refusal;
 
   const isApproval = decision === "approved";
-  const gateSubjects = await sight(
+  const gateSubjects = await resolveGates(
     resolver,
     isApproval ? listGatesForObstacles(plan, gate) : collectWithDependencies(plan, [gate]),
   );
-  const writer = new Ledger(store, ws.actor, selected);
+  const writer = new JournalWriter(store, ws.actor, selected);
   const recorded = await recordDecision(ws, writer, ruling, () =>
     keepContent(bound, resolver.snapshot, store.blobs, { masker, redacted: writer.project.redacted }),
   );
 
   const { state, project } = writer;
-  const standings = standingsOf(writer, gateSubjects, Date.now());
-  const standing = standingOf(standings, id);
+  const standings = evaluateResolvedGates(writer, gateSubjects, Date.now());
+  const standing = getEvaluation(standings, id);
   const obstacles = isApproval ? await findObstacles(ws, { store, state, project }, gate, standings) : [];
-  const needsMoreSignatures = (isApproval || decision === "waived") && standing.canvass?.needed;
+  const needsMoreSignatures = (isApproval || decision === "waived") && standing.quorumProgress?.needed;
   const onward: NextStep[] = state.status === "succeeded" ? [] : [{ command: "resume" }];
   const next = await formatNextSteps(store, run, needsMoreSignatures ? [suggestSigning(standing)] : onward);
 
@@ -106,7 +106,7 @@ export async function decide(
  */
 async function recordDecision(
   ws: Workspace,
-  writer: Ledger,
+  writer: JournalWriter,
   ruling: DecisionRequest,
   keep: () => Promise<KeptContent>,
 ): Promise<boolean> {
@@ -133,7 +133,7 @@ async function recordDecision(
 type CommitResult = "recorded" | "repeat" | "overtaken" | ProvisoError;
 
 async function commitDecision(
-  writer: Ledger,
+  writer: JournalWriter,
   ruling: DecisionRequest,
   keptContent: KeptContent,
   signed: DecisionSignature | undefined,

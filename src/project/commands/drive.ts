@@ -1,7 +1,7 @@
 // The part that `run` and `resume` share: handing a run to the engine, and the options that control it.
 
-import type { Site } from "../../engine/drive.ts";
-import type { Ledger } from "../../engine/ledger.ts";
+import type { EngineDeps } from "../../engine/drive.ts";
+import type { JournalWriter } from "../../engine/ledger.ts";
 import { driveRun } from "../../engine/loop.ts";
 import type { Reporter } from "../../engine/progress.ts";
 import type { Choices } from "../../journal/events.ts";
@@ -30,8 +30,8 @@ export interface BackgroundOptions {
 }
 
 interface DriveRequest {
-  readonly engine: Site;
-  readonly writer: Ledger;
+  readonly engine: EngineDeps;
+  readonly writer: JournalWriter;
   readonly lease: Lease | undefined;
   readonly resumed: boolean;
 }

@@ -1,5 +1,5 @@
-import { Ledger, load } from "../../engine/ledger.ts";
-import { recover } from "../../engine/recover.ts";
+import { JournalWriter, loadRun } from "../../engine/ledger.ts";
+import { recoverAttempts } from "../../engine/recover.ts";
 import type { Records } from "../../rules/records.ts";
 import { openEngineForRecovery } from "../runs/runner.ts";
 import { withWriterLock } from "../runs/writer.ts";
@@ -13,6 +13,6 @@ export async function recoverRun(ws: Workspace, loaded: Records): Promise<void> 
   const engine = await openEngineForRecovery(ws, loaded);
 
   await withWriterLock(engine.store, run, async (fenced) =>
-    recover(engine, new Ledger(fenced, ws.actor, await load(fenced, run, plan))),
+    recoverAttempts(engine, new JournalWriter(fenced, ws.actor, await loadRun(fenced, run, plan))),
   );
 }

@@ -1,7 +1,7 @@
 import { ProvisoError } from "../../core/error.ts";
-import { Ledger } from "../../engine/ledger.ts";
-import { recover } from "../../engine/recover.ts";
-import type { Answer } from "../../journal/events.ts";
+import { JournalWriter } from "../../engine/ledger.ts";
+import { recoverAttempts } from "../../engine/recover.ts";
+import type { ResolutionAnswer } from "../../journal/events.ts";
 import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
 import { listStepsToResolve } from "../../rules/outdated.ts";
 import type { Step } from "../../workflow/plan.ts";
@@ -22,13 +22,13 @@ export interface ResolveOptions extends RunChoice {
   readonly attempt?: number;
 }
 
-const answers: readonly Answer[] = ["retry", "fail", "done"];
+const answers: readonly ResolutionAnswer[] = ["retry", "fail", "done"];
 
 /** Records a person's answer about an uncertain attempt or an outdated step. It takes effect at `resume`. */
 export async function resolveStep(
   ws: Workspace,
   id: string,
-  answer: Answer,
+  answer: ResolutionAnswer,
   options: ResolveOptions = {},
 ): Promise<RunView> {
   if (!answers.includes(answer))
@@ -42,9 +42,9 @@ export async function resolveStep(
   const engine = await openEngineForRecovery(ws, selected);
 
   return withWriterLock(store, run, async (fenced) => {
-    const writer = new Ledger(fenced, ws.actor, selected);
+    const writer = new JournalWriter(fenced, ws.actor, selected);
     await writer.sync();
-    await recover(engine, writer);
+    await recoverAttempts(engine, writer);
     assertResolvable(writer.state, step, answer, options);
 
     writer.stage((append, state) => {
@@ -85,7 +85,12 @@ function listOutdated(state: RunState, step: Step, { attempt }: ResolveOptions):
   );
 }
 
-function assertResolvable(state: RunState, step: Step, answer: Answer, options: ResolveOptions): void {
+function assertResolvable(
+  state: RunState,
+  step: Step,
+  answer: ResolutionAnswer,
+  options: ResolveOptions,
+): void {
   const { item, attempt } = options;
   const attempts = listUncertainAttempts(state, step, options);
   if (attempts.length === 0 && listOutdated(state, step, options).length > 0) {

@@ -1,7 +1,7 @@
 import { kindOfActor } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { Ledger, load } from "../../engine/ledger.ts";
-import { authorizationOf } from "../../journal/project.ts";
+import { JournalWriter, loadRun } from "../../engine/ledger.ts";
+import { findPlanAuthorization } from "../../journal/project.ts";
 import type { RunState } from "../../journal/state.ts";
 import { validateChoices } from "../../routing/choices.ts";
 import { createRevokedError } from "../../rules/recheck.ts";
@@ -51,12 +51,13 @@ export async function resumeRun(
     if (background.count !== undefined && background.count !== count) throw createBusyError(run);
 
     const moved = count !== selected.head.count;
-    const writer = new Ledger(fenced, ws.actor, moved ? await load(store, run, plan) : selected);
+    const writer = new JournalWriter(fenced, ws.actor, moved ? await loadRun(store, run, plan) : selected);
     const previousStatus = writer.state.status;
     if (previousStatus === "failed" && background.unlessFailed) throw createRunFailedError(writer.state);
 
     if (previousStatus !== "cancelled" && !background.takeUp) {
-      if (authorizationOf(writer.project, plan.digest) === undefined) throw createRevokedError(writer.state);
+      if (findPlanAuthorization(writer.project, plan.digest) === undefined)
+        throw createRevokedError(writer.state);
       const retry =
         options.retry && kindOfActor(ws.actor) === "human" ? writer.project.head?.count : undefined;
       writer.stage((append) => void append({ type: "run_resumed", choices, retry }));

@@ -1,4 +1,4 @@
-import { authorizationOf } from "../../journal/project.ts";
+import { findPlanAuthorization } from "../../journal/project.ts";
 import { getStatus } from "../queries/status.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
@@ -11,7 +11,7 @@ export async function revokePlan(ws: Workspace, choice: RunChoice = {}): Promise
   const plan = state.plan.digest;
 
   await appendToProject(store, ws.actor, (project) =>
-    authorizationOf(project, plan) === undefined ? undefined : { type: "plan_revoked", plan },
+    findPlanAuthorization(project, plan) === undefined ? undefined : { type: "plan_revoked", plan },
   );
 
   return getStatus(ws, { run: state.run });

@@ -6,8 +6,8 @@ import { checkHandlerRegistered } from "../../actions/call.ts";
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { Site } from "../../engine/drive.ts";
-import { Ledger, load } from "../../engine/ledger.ts";
+import type { EngineDeps } from "../../engine/drive.ts";
+import { JournalWriter, loadRun } from "../../engine/ledger.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import { findRepository } from "../../git/repository.ts";
 import { hasDefaultBranch } from "../../git/worktrees.ts";
@@ -105,7 +105,7 @@ export async function startRun(
       [{ journal: run, after: 0, rows: [row], entry }],
     );
 
-    const writer = new Ledger(fenced, ws.actor, await load(store, run, plan));
+    const writer = new JournalWriter(fenced, ws.actor, await loadRun(store, run, plan));
     if (background.handOver) return buildRunView(ws, store, writer, { driven: false, queued: true });
 
     await driveLockedRun(ws, { engine, writer, lease, resumed: false }, options, background);
@@ -150,7 +150,7 @@ function assertNoSecrets(masker: Masker, inputs: JsonObject, workflow: object): 
   );
 }
 
-function assertHandlersExist({ handlers }: Site, plan: Plan): void {
+function assertHandlersExist({ handlers }: EngineDeps, plan: Plan): void {
   for (const step of plan.byId.values()) {
     const missing = checkHandlerRegistered(step, handlers);
     if (missing) throw missing;

@@ -3,7 +3,7 @@ import type { LimitChange } from "../../budgets/limits.ts";
 import { computeJsonDigest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
-import { Ledger } from "../../engine/ledger.ts";
+import { JournalWriter } from "../../engine/ledger.ts";
 import type { RunState } from "../../journal/state.ts";
 import { isAboutJudges, setJudgeBudget } from "../budget/judges.ts";
 import type { SpendingView } from "../budget/views.ts";
@@ -42,7 +42,7 @@ export async function setBudget(ws: Workspace, id: string, options: SetBudgetOpt
 
   const fact = { type: "budget_set", budget: id, change } as const;
   if (planned.scope === "run") {
-    const writer = new Ledger(store, ws.actor, selected);
+    const writer = new JournalWriter(store, ws.actor, selected);
     writer.stage((append) => void append(fact));
     await writer.commit();
   } else {

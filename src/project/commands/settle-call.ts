@@ -1,6 +1,6 @@
 import { judgeRunPrefix } from "../../budgets/judges.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { Ledger } from "../../engine/ledger.ts";
+import { JournalWriter } from "../../engine/ledger.ts";
 import { settleUnknownCost } from "../../rules/settle-cost.ts";
 import { compile } from "../../workflow/compile.ts";
 import { isAboutJudges, settleJudgeCall } from "../budget/judges.ts";
@@ -59,7 +59,7 @@ export async function settleCall(
   const comment = prepareComment(createPlanMasker(ws, plan), options.comment);
   assertMaySettle(run);
 
-  const writer = new Ledger(selected.store, ws.actor, selected);
+  const writer = new JournalWriter(selected.store, ws.actor, selected);
   // A call that a dead writer left may still be spending, so its processes are ended first.
   if (unsettled.size > 0 && !selected.driven) {
     await recoverRun(ws, selected);

@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import type { Ledger } from "../../engine/ledger.ts";
+import type { JournalWriter } from "../../engine/ledger.ts";
 import {
   buildSignedMessage,
   decisionNamespace,
@@ -21,7 +21,7 @@ export interface DecisionSignature {
 /** Signs a decision as the journal's next event. Throws if the key is not one that the gate accepts. */
 export async function signDecision(
   ws: Workspace,
-  writer: Ledger,
+  writer: JournalWriter,
   ruling: DecisionRequest,
   key: string,
 ): Promise<DecisionSignature> {

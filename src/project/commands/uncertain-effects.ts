@@ -1,6 +1,6 @@
 // Keeps a new run from repeating an effect whose outcome is uncertain in an earlier run of the workflow.
 import { ProvisoError } from "../../core/error.ts";
-import { load } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/ledger.ts";
 import type { Target } from "../../journal/events.ts";
 import type { RecordedEffect } from "../../journal/history.ts";
 import { getIntentTarget } from "../../journal/history-facts.ts";
@@ -27,7 +27,7 @@ export async function assertNoUncertainEffect(
   const open: readonly RecordedEffect[] = [...getWorkflowHistory(records).open.values()];
 
   for (const run of new Set([...unfinished, ...open].map((entry) => entry.run))) {
-    const { state, driven } = await withWriterState({ ...(await load(store, run, plan)), store });
+    const { state, driven } = await withWriterState({ ...(await loadRun(store, run, plan)), store });
 
     for (const { intent } of listAttemptsInDoubt(state, driven)) {
       if (!(await wouldReach(records, files, getIntentTarget(intent)))) continue;

@@ -2,7 +2,7 @@ import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import type { DropReason, HeldFrame } from "../../journal/frames.ts";
-import { authorizationOf } from "../../journal/project.ts";
+import { findPlanAuthorization } from "../../journal/project.ts";
 import { listFrames, type RunState } from "../../journal/state.ts";
 import { createRevokedError } from "../../rules/recheck.ts";
 import { describeDrop } from "../../subjects/context.ts";
@@ -45,7 +45,7 @@ export async function verifyContext(
   const { store, state, project } = await selectRun(ws, options, fits);
   if (!fits(state.plan)) throw createNoStepError(state, options.step);
   const { context } = getRunWorkspace(ws, { state, project });
-  if (authorizationOf(project, state.plan.digest) === undefined) throw createRevokedError(state);
+  if (findPlanAuthorization(project, state.plan.digest) === undefined) throw createRevokedError(state);
 
   const frames = dedupeFrames(
     listRetrieveSteps(state.plan, options.step).flatMap((id) => listFrames(state, id)),

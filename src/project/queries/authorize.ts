@@ -1,7 +1,7 @@
-import { sentenceOf } from "../../rules/explain.ts";
+import { joinClauses } from "../../rules/explain.ts";
 import { explainRefusal } from "../../rules/explain-refusal.ts";
 import { findRunRefusal, type PermissionRefusal } from "../../rules/permission.ts";
-import type { Standings } from "../../rules/standings.ts";
+import type { GateEvaluations } from "../../rules/standings.ts";
 import { listGrantingGates } from "../../workflow/structure.ts";
 import { suggestForRefusal } from "../runs/advice.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
@@ -38,13 +38,13 @@ export async function authorizeOperation(
   const { run } = state;
 
   const refuse = async (
-    standings: Standings,
+    standings: GateEvaluations,
     reasons: readonly PermissionRefusal[],
   ): Promise<AuthorizationView> => ({
     run,
     operation,
     authorized: false,
-    explanation: sentenceOf(explainRefusal(state, standings, operation, reasons)),
+    explanation: joinClauses(explainRefusal(state, standings, operation, reasons)),
     next: await formatNextSteps(store, run, suggestForRefusal(state, standings, reasons)),
   });
 

@@ -38,7 +38,7 @@ export async function getSpending(ws: Workspace, choice: RunChoice = {}): Promis
     )
     .filter(({ calls }) => calls.length > 0);
 
-  const isHeldByBudget = state.starved.size > 0 && state.status !== "cancelled";
+  const isHeldByBudget = state.budgetRefusals.size > 0 && state.status !== "cancelled";
   const advice: NextStep[] = [
     ...suggestForUnknownCosts([...state.spendLedger.calls()]),
     ...(isHeldByBudget ? [...suggestForBudgets(liveRun), { command: "resume" } as const] : []),

@@ -4,7 +4,7 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
 import { type ErrorCode, messageOf, ProvisoError } from "../../core/error.ts";
-import { subjectsOf } from "../../journal/decisions.ts";
+import { getDecisionSubjects } from "../../journal/decisions.ts";
 import type { RunState } from "../../journal/state.ts";
 import { unseal } from "../../proofs/envelope.ts";
 import { isOutOfSight } from "../../proofs/offline.ts";
@@ -124,7 +124,7 @@ function assertSubjectsMatch({ subject }: Statement, { anchor, approved }: Proof
 
 function listUnsigned(state: RunState, { gates }: ProofBasis): Pick<ValidProof, "reported" | "unchecked"> {
   const decisions = gates.flatMap(({ id }) => state.decisions.get(id) ?? []);
-  const keys = new Set(decisions.flatMap((decision) => Object.keys(subjectsOf(decision))));
+  const keys = new Set(decisions.flatMap((decision) => Object.keys(getDecisionSubjects(decision))));
 
   return {
     reported: decisions

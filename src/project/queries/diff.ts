@@ -1,6 +1,6 @@
 import { getOwn } from "../../core/json.ts";
 import { classifyChange, listChangedKeys } from "../../gates/drift.ts";
-import { subjectsOf } from "../../journal/decisions.ts";
+import { getDecisionSubjects } from "../../journal/decisions.ts";
 import { findDecisionInForce, selectCoveredSubjects } from "../../rules/decision-in-force.ts";
 import { maxKeptBytes, readSubjectContent } from "../../subjects/kept-content.ts";
 import { createSubjectResolver } from "../runs/evaluate-gates.ts";
@@ -31,7 +31,7 @@ export async function diffGate(
   const resolver = createSubjectResolver(ws, { state, project });
   const bound = await resolver.gate(gate);
   const last = findDecisionInForce(selected, gate, bound);
-  const before = last ? subjectsOf(last) : {};
+  const before = last ? getDecisionSubjects(last) : {};
   const decided = last && openDecidedContent(ws, selected, last, reader);
   const secrecy = { masker: createPlanMasker(ws, state.plan), redacted: project.redacted };
 

@@ -9,16 +9,16 @@ import { relativePath } from "../../core/paths.ts";
 import { listed } from "../../core/words.ts";
 import { listChangedKeys } from "../../gates/drift.ts";
 import { SubjectSet } from "../../gates/subject-set.ts";
-import { findObjection, subjectsOf } from "../../journal/decisions.ts";
+import { findObjection, getDecisionSubjects } from "../../journal/decisions.ts";
 import { foldRun } from "../../journal/fold.ts";
 import type { RunState } from "../../journal/state.ts";
 import { offlineProject, offlineSurvey } from "../../proofs/offline.ts";
 import type { Told } from "../../proofs/statement.ts";
 import { selectCoveredSubjects } from "../../rules/decision-in-force.ts";
-import { describeDrift, describeMissing, sentenceOf } from "../../rules/explain.ts";
+import { describeDrift, describeMissing, joinClauses } from "../../rules/explain.ts";
 import { explainRefusal } from "../../rules/explain-refusal.ts";
 import { judgePermission, listGatesToJudge } from "../../rules/permission.ts";
-import { standingsOf } from "../../rules/standings.ts";
+import { evaluateResolvedGates } from "../../rules/standings.ts";
 import type { FileSnapshot } from "../../subjects/files.ts";
 import { keyToPath, pathToKey } from "../../subjects/keys.ts";
 import { resolveRoot } from "../../subjects/snapshot/disk.ts";
@@ -193,11 +193,11 @@ async function assertPermitted(
   }
 
   const records = { state, project: offlineProject(state) };
-  const standings = standingsOf(records, gateSubjects, now);
+  const standings = evaluateResolvedGates(records, gateSubjects, now);
   const permission = judgePermission(records, standings, { operation, grantor });
   if (!permission.allowed)
     throw createNotAuthorizedError(
-      sentenceOf(explainRefusal(state, standings, operation, permission.reasons)),
+      joinClauses(explainRefusal(state, standings, operation, permission.reasons)),
     );
 }
 
@@ -216,7 +216,7 @@ function foldUntilSigned({ stored, state }: Told, anchor: GateStep): RunState {
 function getDecidedSubjects(state: RunState, { id }: GateStep): Subjects {
   const decision = state.decisions.get(id);
 
-  return decision ? subjectsOf(decision) : {};
+  return decision ? getDecisionSubjects(decision) : {};
 }
 
 function createNotAuthorizedError(reason: string): ProvisoError {

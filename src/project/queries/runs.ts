@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import { load } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/ledger.ts";
 import { computeRunPosition } from "../../rules/position.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
 import { withWriterState } from "../runs/liveness.ts";
@@ -29,7 +29,7 @@ async function summarizeRun(
   { run, workflow, plan }: RunEntry,
 ): Promise<RunSummary> {
   try {
-    const { state, project, driven } = await withWriterState({ ...(await load(store, run)), store });
+    const { state, project, driven } = await withWriterState({ ...(await loadRun(store, run)), store });
     const { at, actor } = state.started;
     const worktree = describeRunWorktree(ws, { state, project });
 

@@ -1,9 +1,9 @@
 import { findOutdatedSteps } from "../../journal/basis.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
-import { type Clause, explainGates, sentenceOf } from "../../rules/explain.ts";
+import { type Clause, explainGates, joinClauses } from "../../rules/explain.ts";
 import { describeOutdated, describeRunRefusal, explainRefusal } from "../../rules/explain-refusal.ts";
 import { findRunRefusal, listGatesToJudge } from "../../rules/permission.ts";
-import type { Standings } from "../../rules/standings.ts";
+import type { GateEvaluations } from "../../rules/standings.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
 import { isGate, listGrantingGates } from "../../workflow/structure.ts";
 import { suggestForGates, suggestForRefusal } from "../runs/advice.ts";
@@ -44,7 +44,7 @@ export async function explainWhy(ws: Workspace, target: string, choice: RunChoic
   return {
     run: state.run,
     target,
-    explanation: sentenceOf(causes),
+    explanation: joinClauses(causes),
     causes,
     next: await formatNextSteps(store, state.run, next),
   };
@@ -80,7 +80,7 @@ async function explainTarget(ws: Workspace, selected: SelectedRun, target: strin
 async function explainGate(ws: Workspace, selected: SelectedRun, step: GateStep): Promise<Explanation> {
   const { state } = selected;
   const { grants } = step.gate;
-  const standings: Standings = await evaluateRunGates(ws, selected, [
+  const standings: GateEvaluations = await evaluateRunGates(ws, selected, [
     step,
     ...grants.flatMap((one) => listGatesToJudge(state.plan, one)),
   ]);
@@ -116,7 +116,7 @@ function describeStepState(state: RunState, step: Step): string {
   const { id, position } = step;
   if (findOutdatedSteps(state, position + 1).includes(step)) return describeOutdated(state, id);
 
-  const starved = state.starved.get(id);
+  const starved = state.budgetRefusals.get(id);
   if (starved) return `${id} ${starved.reason} (${starved.code})`;
 
   const { outcome, reason } = stepState(state, id);

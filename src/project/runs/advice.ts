@@ -2,7 +2,7 @@
 
 import { isGatePassing } from "../../gates/evaluate.ts";
 import { asObjection, getFirstSeq } from "../../journal/decisions.ts";
-import type { Answer, EffectRefusal } from "../../journal/events.ts";
+import type { EffectRefusal, ResolutionAnswer } from "../../journal/events.ts";
 import { hasActionSucceeded } from "../../journal/outcome.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { recommend } from "../../rules/callback.ts";
@@ -11,7 +11,7 @@ import { isGateRefusal, type PermissionRefusal } from "../../rules/permission.ts
 import type { RunPosition } from "../../rules/position.ts";
 import { isRepeatable } from "../../rules/refresh.ts";
 import { describeNeed } from "../../rules/signatures.ts";
-import { findRootCauses, type Standing, type Standings } from "../../rules/standings.ts";
+import { findRootCauses, type GateEvaluations, type Standing } from "../../rules/standings.ts";
 import type { Step } from "../../workflow/plan.ts";
 import {
   findEnclosingGate,
@@ -27,7 +27,7 @@ import type { NextStep } from "./next-steps.ts";
 export function suggestForRun(
   liveRun: LiveRun,
   position: RunPosition,
-  standings: Standings,
+  standings: GateEvaluations,
   revoked: boolean,
 ): readonly NextStep[] {
   const { state } = liveRun;
@@ -70,7 +70,7 @@ export function suggestForRun(
 /** The commands that would remove the reasons for a refusal. */
 export function suggestForRefusal(
   state: RunState,
-  standings: Standings,
+  standings: GateEvaluations,
   reasons: readonly PermissionRefusal[],
 ): readonly NextStep[] {
   const gates = reasons.filter(isGateRefusal).map(({ gate }) => gate);
@@ -125,7 +125,7 @@ function suggestForOutdated(step: string): readonly NextStep[] {
 /** The commands that would make the gates hold, starting with the gates that block them. */
 export function suggestForGates(
   state: RunState,
-  standings: Standings,
+  standings: GateEvaluations,
   ids: readonly string[],
 ): readonly NextStep[] {
   if (state.status === "cancelled") return [{ command: "run" }];
@@ -134,7 +134,7 @@ export function suggestForGates(
 
   return roots.flatMap((standing) => {
     const outdated =
-      standing.lapse?.kind === "outdated" ? listStepsToResolve(state, standing.step.position) : [];
+      standing.staleCause?.kind === "outdated" ? listStepsToResolve(state, standing.step.position) : [];
     if (outdated.length > 0) return outdated.flatMap(({ id }) => suggestForOutdated(id));
     // A waived check is not run again, and grants nothing.
     if (standing.step.action && standing.ownState === "waived") return [{ command: "run" }];
@@ -150,7 +150,7 @@ function needsPerson(state: RunState, { step, ownState, decision }: Standing): b
 }
 
 function suggestDecision(state: RunState, standing: Standing): readonly NextStep[] {
-  const { step, ownState, bound, canvass, decision: last } = standing;
+  const { step, ownState, bound, quorumProgress, decision: last } = standing;
   const began = last ? getFirstSeq(last) : 0;
   const spent = standing.isSpent && state.status === "waiting";
   const decidedSince = began > (state.stop?.seq ?? Number.POSITIVE_INFINITY);
@@ -169,7 +169,7 @@ function suggestDecision(state: RunState, standing: Standing): readonly NextStep
     return [{ command: "why", step: step.id }, { command: "resume" }];
   if (bound.missing.length > 0) return [{ command: "why", step: step.id }];
 
-  if (canvass) return [{ command: "diff", step: step.id }, suggestSigning(standing)];
+  if (quorumProgress) return [{ command: "diff", step: step.id }, suggestSigning(standing)];
 
   return [
     { command: "diff", step: step.id },
@@ -178,12 +178,12 @@ function suggestDecision(state: RunState, standing: Standing): readonly NextStep
 }
 
 /** The command that adds a signature, with how many are still needed. */
-export function suggestSigning({ step, canvass }: Standing): NextStep {
-  if (!canvass?.needed) return { command: "approve", step: step.id, signed: true };
+export function suggestSigning({ step, quorumProgress }: Standing): NextStep {
+  if (!quorumProgress?.needed) return { command: "approve", step: step.id, signed: true };
 
-  const command = canvass.towards === "waived" ? "waive" : "approve";
+  const command = quorumProgress.towards === "waived" ? "waive" : "approve";
 
-  return { command, step: step.id, signed: true, needs: describeNeed(canvass) };
+  return { command, step: step.id, signed: true, needs: describeNeed(quorumProgress) };
 }
 
 function suggestForCallback(state: RunState, id: string): readonly NextStep[] {
@@ -201,7 +201,7 @@ function suggestForCallback(state: RunState, id: string): readonly NextStep[] {
 }
 
 /** The ways to resolve an uncertain attempt. Only its own result can pass a check, so that has no `done`. */
-export function listResolutions(isCheck: boolean): readonly Answer[] {
+export function listResolutions(isCheck: boolean): readonly ResolutionAnswer[] {
   return isCheck ? ["retry", "fail"] : ["done", "retry", "fail"];
 }
 
@@ -230,13 +230,13 @@ function isEffectWithFailedCheck(state: RunState, step: Step): boolean {
   );
 }
 
-function isHeldAfterFailure(state: RunState, standings: Standings, step: Step): boolean {
+function isHeldAfterFailure(state: RunState, standings: GateEvaluations, step: Step): boolean {
   const grantors = step.requires === undefined ? [] : listGrantingGates(state.plan, step.requires);
 
   return !isEffectWithFailedCheck(state, step) && grantors.some(({ id }) => standings.get(id)?.isSpent);
 }
 
-function suggestForFailure(state: RunState, standings: Standings): readonly NextStep[] {
+function suggestForFailure(state: RunState, standings: GateEvaluations): readonly NextStep[] {
   // If the current step passed, the run failed while leaving it, and a resume would fail the same way.
   const at = state.cursor === undefined ? undefined : stepState(state, state.cursor);
   if (at && !at.open && at.outcome === "passed") return [{ command: "run" }];

@@ -1,10 +1,10 @@
 // Evaluates a run's gates against its subjects as they are now. For a run whose folder is out of reach, the
 // subjects are reported as unknown.
 
-import { sight } from "../../engine/drive.ts";
-import { authorizationOf } from "../../journal/project.ts";
+import { resolveGates } from "../../engine/drive.ts";
+import { findPlanAuthorization } from "../../journal/project.ts";
 import type { Records } from "../../rules/records.ts";
-import { type Standing, type Standings, standingsOf } from "../../rules/standings.ts";
+import { evaluateResolvedGates, type GateEvaluations, type Standing } from "../../rules/standings.ts";
 import type { FrameVerifier } from "../../subjects/context.ts";
 import type { FileSnapshot, ProjectFiles } from "../../subjects/files.ts";
 import { SubjectResolver } from "../../subjects/resolver.ts";
@@ -47,7 +47,7 @@ export function createSubjectResolver(ws: Workspace, run: Records, revision?: Pr
 
   const { files, context } = getRunWorkspace(ws, run);
   const vouch: FrameVerifier = async (frames) =>
-    authorizationOf(project, state.plan.digest) === undefined
+    findPlanAuthorization(project, state.plan.digest) === undefined
       ? frames.map(() => ({ valid: false, reason: "VerifyFailed", detail: "the plan was revoked" }))
       : (await context(state.plan)).verify(frames);
 
@@ -60,12 +60,12 @@ export async function evaluateRunGates(
   run: Records,
   gates: readonly GateStep[],
   revision?: ProjectFiles,
-): Promise<Standings> {
-  const gateSubjects = await sight(
+): Promise<GateEvaluations> {
+  const gateSubjects = await resolveGates(
     createSubjectResolver(ws, run, revision),
     collectWithDependencies(run.state.plan, gates),
   );
-  const standings = standingsOf(run, gateSubjects, Date.now());
+  const standings = evaluateResolvedGates(run, gateSubjects, Date.now());
   if (!isOutOfReach(ws, run)) return standings;
 
   return new Map(Array.from(standings, ([id, standing]) => [id, adjustForUnreadFiles(standing)]));
@@ -73,11 +73,11 @@ export async function evaluateRunGates(
 
 /** A subject that is out of reach could not be read, which does not mean that it was removed. */
 function adjustForUnreadFiles(standing: Standing): Standing {
-  const { step, bound, lapse } = standing;
+  const { step, bound, staleCause } = standing;
   if (bound.missing.length === 0) return standing;
 
   const changed = standing.changed.filter((key) => bound.found.has(key));
-  const hasExpired = lapse !== undefined || (changed.length > 0 && step.gate.expiresOnChange);
+  const hasExpired = staleCause !== undefined || (changed.length > 0 && step.gate.expiresOnChange);
 
   return { ...standing, changed, ...(!hasExpired && { unseen: true }) };
 }

@@ -1,6 +1,6 @@
 // Finds out whether a live process drives a run, or the run waits for a worker. The journal shows neither.
 
-import { load } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/ledger.ts";
 import type { RunState } from "../../journal/state.ts";
 import { listAttemptsInDoubt } from "../../rules/position.ts";
 import type { SelectedRun } from "./select.ts";
@@ -31,7 +31,7 @@ export async function withWriterState(
   const moved = (await store.head(state.run))?.count !== head.count;
 
   return moved
-    ? withWriterState({ ...(await load(store, state.run, state.plan)), store })
+    ? withWriterState({ ...(await loadRun(store, state.run, state.plan)), store })
     : { ...selected, driven: false };
 }
 

@@ -1,7 +1,7 @@
 // The commands that a view suggests in its `next` member. They stay data until they are formatted here.
 
 import { readProject } from "../../engine/project-reader.ts";
-import type { Answer, CallbackAnswer } from "../../journal/events.ts";
+import type { CallbackAnswer, ResolutionAnswer } from "../../journal/events.ts";
 import type { Store } from "../../store/store.ts";
 
 /** A command to suggest. `run` is set only if it is about another run than the view's own. */
@@ -9,7 +9,7 @@ export type NextStep = { readonly run?: string } & (
   | { readonly command: "run" | "status" | "budget" }
   | { readonly command: "resume"; readonly retry?: boolean }
   | { readonly command: "log" | "why" | "diff"; readonly step: string }
-  | { readonly command: "resolve"; readonly step: string; readonly answer: Answer }
+  | { readonly command: "resolve"; readonly step: string; readonly answer: ResolutionAnswer }
   | {
       readonly command: "answer";
       readonly step: string;

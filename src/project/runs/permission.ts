@@ -2,7 +2,7 @@
 // gates, and which running effects have lost their process.
 import { judgePermission, listGatesToJudge, type Permission } from "../../rules/permission.ts";
 import { getWorkflowHistory } from "../../rules/records.ts";
-import type { Standings } from "../../rules/standings.ts";
+import type { GateEvaluations } from "../../rules/standings.ts";
 import { findTarget } from "../../rules/targets.ts";
 import type { ProjectFiles } from "../../subjects/files.ts";
 import type { Step } from "../../workflow/plan.ts";
@@ -15,7 +15,7 @@ export interface PermissionQuery {
   readonly operation: string;
   readonly step?: Step;
   /** Evaluations that the caller already has. They must cover all of `listGatesToJudge`. */
-  readonly standings?: Standings;
+  readonly standings?: GateEvaluations;
   /** A commit's files, in place of the working tree. */
   readonly revision?: ProjectFiles;
 }
@@ -24,7 +24,7 @@ export async function checkPermission(
   ws: Workspace,
   selected: Pick<SelectedRun, "store" | "state" | "project">,
   query: PermissionQuery,
-): Promise<{ readonly permission: Permission; readonly standings: Standings }> {
+): Promise<{ readonly permission: Permission; readonly standings: GateEvaluations }> {
   const { store, state } = selected;
   const { operation, step, revision } = query;
   const standings =

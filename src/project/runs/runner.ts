@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import type { Site } from "../../engine/drive.ts";
+import type { EngineDeps } from "../../engine/drive.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import { getRunWorktree, type Records } from "../../rules/records.ts";
 import { findWorktreeFolder, findWorktreeId, formatWorktreeId } from "../../store/project-home.ts";
@@ -100,12 +100,12 @@ export function getRunFiles(ws: Workspace, run: Records): ProjectFiles {
 }
 
 /** What the engine needs to drive the run. */
-export async function openEngineForRun(ws: Workspace, run: Records): Promise<Site> {
+export async function openEngineForRun(ws: Workspace, run: Records): Promise<EngineDeps> {
   return getRunWorkspace(ws, run).openEngine();
 }
 
 /** What the engine needs to end the processes that a dead writer left. The run's worktree may be gone. */
-export async function openEngineForRecovery(ws: Workspace, run: Records): Promise<Site> {
+export async function openEngineForRecovery(ws: Workspace, run: Records): Promise<EngineDeps> {
   assertOwnRunner(ws, run);
 
   return (findRunWorkspace(ws, run) ?? ws).openEngine();

@@ -2,7 +2,7 @@
 
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
-import { type LoadedRun, load } from "../../engine/ledger.ts";
+import { type LoadedRun, loadRun } from "../../engine/ledger.ts";
 import type { Attempt, RunState } from "../../journal/state.ts";
 import type { Store } from "../../store/store.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
@@ -30,7 +30,7 @@ export async function selectRun(
 ): Promise<SelectedRun> {
   const run = await resolveRunId(ws, choice);
   const store = (await ws.store()) as Store;
-  const first = await load(store, run);
+  const first = await loadRun(store, run);
   const fits = choice.run !== undefined || !has || has(first.state.plan);
 
   if (fits) return { ...first, store };
@@ -121,7 +121,7 @@ export async function findSoleWaitingRun(
   for (const { run } of await (amongAll ? scopeToWorktree : scopeToRunner)(ws, store).runs({
     statuses: ["waiting"],
   })) {
-    const other = run === state.run ? selected : await load(store, run, state.plan);
+    const other = run === state.run ? selected : await loadRun(store, run, state.plan);
     if (waits(other.state) && (amongAll || !findOtherRunner(ws, other))) waiting.push(run);
   }
   if (waiting.length <= 1) return waiting[0];
@@ -155,7 +155,7 @@ async function findNewestRun(
   for (const { run, plan } of await store.runs()) {
     if (lacking.has(plan)) continue;
 
-    const loaded = await load(store, run);
+    const loaded = await loadRun(store, run);
     if (has(loaded.state.plan)) return loaded;
     lacking.add(plan);
   }

@@ -3,14 +3,14 @@
 
 import type { LoadedRun } from "../../engine/ledger.ts";
 import type { Waiting } from "../../journal/events.ts";
-import { authorizationOf } from "../../journal/project.ts";
+import { findPlanAuthorization } from "../../journal/project.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { findLastSeen } from "../../rules/decision-conflict.ts";
-import { explainGates, sentenceOf } from "../../rules/explain.ts";
+import { explainGates, joinClauses } from "../../rules/explain.ts";
 import { computeRunPosition, computeStepStatus, type RunPosition } from "../../rules/position.ts";
 import type { Records } from "../../rules/records.ts";
 import { findRunPlanState } from "../../rules/records.ts";
-import { findRootCauses, type Standing, type Standings, standingOf } from "../../rules/standings.ts";
+import { findRootCauses, type GateEvaluations, getEvaluation, type Standing } from "../../rules/standings.ts";
 import type { Store } from "../../store/store.ts";
 import { buildBudgetView, canReserveAgain, computeRunCost } from "../budget/totals.ts";
 import type { GateView, RunView } from "../views.ts";
@@ -50,7 +50,7 @@ export async function buildRunView(
   const worktree = describeRunWorktree(ws, { state, project });
   const standings = await evaluateRunGates(forDisplay(ws), { state, project }, plan.gates);
   const position = queued ? inQueue : computeRunPosition(state, driven);
-  const revoked = authorizationOf(project, plan.digest) === undefined;
+  const revoked = findPlanAuthorization(project, plan.digest) === undefined;
   const lapsed = byGates && position.waiting.length === 0 ? listLapsedGates(state, standings) : [];
   const waiting = [...position.waiting, ...listPendingDecisions(state, standings, lapsed)];
   const liveRun = { state, project, driven, at: new Date().toISOString() };
@@ -100,11 +100,11 @@ export async function buildRunView(
       visits: stepState(state, step.id).visits,
       ...(step.parent === undefined ? {} : { parent: step.parent }),
     })),
-    gates: plan.gates.map(({ id }) => buildGateView({ state, project }, standingOf(standings, id))),
+    gates: plan.gates.map(({ id }) => buildGateView({ state, project }, getEvaluation(standings, id))),
     waiting: await Promise.all(waiting.map((entry) => buildWaitingView(ws, liveRun, entry))),
     budgets: Array.from(plan.budgets.keys(), (id) => buildBudgetView(liveRun, id)),
     cost: computeRunCost(state, driven),
-    reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : reason,
+    reason: lapsed.length > 0 ? joinClauses(explainGates(state, standings, lapsed)) : reason,
     next: await formatNextSteps(store, run, commands),
     workflow_changed: workflowChanged,
     revoked,
@@ -123,11 +123,11 @@ export async function buildRunView(
 async function waitsOnEditedPlan(
   dir: string,
   state: RunState,
-  standings: Standings,
+  standings: GateEvaluations,
   waiting: readonly Waiting[],
 ): Promise<boolean> {
   for (const entry of waiting.filter(({ for: what }) => what === "decision")) {
-    const { blocking, bound } = standingOf(standings, entry.step);
+    const { blocking, bound } = getEvaluation(standings, entry.step);
     if (blocking && (await bindsEditedPlan(dir, state, bound))) return true;
   }
 
@@ -142,15 +142,15 @@ function gatesMatterAfterSuccess({ guards, byId }: RunState["plan"]): boolean {
   return guards.length > 0 || [...byId.values()].every(({ requires }) => requires === undefined);
 }
 
-function listLapsedGates(state: RunState, standings: Standings): readonly string[] {
+function listLapsedGates(state: RunState, standings: GateEvaluations): readonly string[] {
   return state.plan.gates.flatMap(({ id }) =>
-    standingOf(standings, id).blocking && stepState(state, id).visits > 0 ? [id] : [],
+    getEvaluation(standings, id).blocking && stepState(state, id).visits > 0 ? [id] : [],
   );
 }
 
 function listPendingDecisions(
   state: RunState,
-  standings: Standings,
+  standings: GateEvaluations,
   lapsed: readonly string[],
 ): readonly Waiting[] {
   return findRootCauses(standings, lapsed).flatMap(({ step, ownState }): Waiting[] =>
@@ -162,7 +162,7 @@ function listPendingDecisions(
 
 function buildGateView(records: Records, standing: Standing): GateView {
   const { state } = records;
-  const { step, bound, changed, canvass, decision } = standing;
+  const { step, bound, changed, quorumProgress, decision } = standing;
   const decided = decision?.event.implied && !decision.origin ? decision.event.digest : undefined;
   // Reuses the decision's digest, because hashing 20,000 keys again costs as much as checking the files.
   const unchanged = decided !== undefined && changed.length === 0 && bound.missing.length === 0;
@@ -178,6 +178,8 @@ function buildGateView(records: Records, standing: Standing): GateView {
     changed,
     ...(labels.length > 0 ? { labels: Object.fromEntries(labels) } : undefined),
     blocked_by: standing.blockedBy,
-    ...(canvass && { approvers: { quorum: canvass.quorum, signed_by: canvass.signedBy } }),
+    ...(quorumProgress && {
+      approvers: { quorum: quorumProgress.quorum, signed_by: quorumProgress.signedBy },
+    }),
   };
 }

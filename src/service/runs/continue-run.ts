@@ -2,7 +2,7 @@
 // server from its driver, and a shared store from a queued continuation.
 
 import { messageOf, ProvisoError } from "../../core/error.ts";
-import { load } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/ledger.ts";
 import { recoverRun } from "../../project/commands/recover.ts";
 import { hasWriter } from "../../project/runs/writer.ts";
 import type { Workspace } from "../../project/workspace.ts";
@@ -39,7 +39,7 @@ async function resumeIfNeeded(ws: Workspace, runJob: RunJob, resume: ResumeRun):
   // An embedded server records its intent before the start, which may never have happened.
   if (!(await store.head(run))) return true;
 
-  const loaded = await load(store, run);
+  const loaded = await loadRun(store, run);
   const { count } = loaded.head;
   const since = await readEventsSince(store, runJob);
   const hasGrown = since.events.length > 0 && runJob.run_seq + since.events.length !== count;

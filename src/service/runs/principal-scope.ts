@@ -1,7 +1,7 @@
 // Scopes the project to one principal, so that a request sees only its own tenant's runs.
 
 import { ProvisoError } from "../../core/error.ts";
-import { load } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/ledger.ts";
 import { findRunner } from "../../project/runs/runner.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
@@ -59,7 +59,7 @@ export async function openRunRequest(
   const ws = scopeWorkspace(service, who);
   const entry = await findRunEntry(ws, run);
   const isUnnamed = entry.runner === undefined && ws.isShared();
-  const runner = isUnnamed ? findRunner(ws, await load((await ws.openEngine()).store, run)) : entry.runner;
+  const runner = isUnnamed ? findRunner(ws, await loadRun((await ws.openEngine()).store, run)) : entry.runner;
 
   return { service, who, ws, run, runner };
 }

@@ -1,7 +1,7 @@
 // Creates and finishes run jobs, and queues the webhook that says that a run is waiting.
 
 import { randomUUID } from "node:crypto";
-import { load } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/ledger.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { projectJournal } from "../../journal/row.ts";
 import { findOtherDoubt } from "../../project/runs/held-effects.ts";
@@ -89,7 +89,7 @@ export async function announceWait(
   const { url, server } = notice ?? {};
   const { store } = await service.ws.openEngine();
   const { run, tenant } = runJob;
-  const loaded = url && (await store.head(run)) ? await load(store, run) : undefined;
+  const loaded = url && (await store.head(run)) ? await loadRun(store, run) : undefined;
   const key = loaded && computeWaitKey(loaded.state);
   if (!key && !alongside) return;
 

@@ -1,7 +1,7 @@
 // The subjects that a granting gate binds implicitly: the values and files that its effects read.
 
 import { type Subject, SubjectSet } from "../../gates/subject-set.ts";
-import { subjectsOf } from "../../journal/decisions.ts";
+import { getDecisionSubjects } from "../../journal/decisions.ts";
 import { findOutput } from "../../journal/outputs.ts";
 import { createScope } from "../../journal/scope.ts";
 import type { RunState } from "../../journal/state.ts";
@@ -85,7 +85,7 @@ async function withUnseenFiles(
   const decision = state.decisions.get(gate.id);
   if (!decision || declared.missing.length > 0) return declared;
 
-  const paths = Object.keys(subjectsOf(decision)).flatMap((key) => keyToPath(key) ?? []);
+  const paths = Object.keys(getDecisionSubjects(decision)).flatMap((key) => keyToPath(key) ?? []);
   const { missing } = await snapshot.expand(paths.map((path) => ({ kind: "path", text: escapeGlob(path) })));
 
   return new SubjectSet(declared.found, missing);

@@ -1,4 +1,4 @@
-import { load } from "../../../engine/ledger.ts";
+import { loadRun } from "../../../engine/ledger.ts";
 import { readRunJobs } from "../../../store/copy/source.ts";
 import { continuationJob, continuationTask } from "../../../store/service/jobs.ts";
 import type { Job, Store } from "../../../store/store.ts";
@@ -13,7 +13,7 @@ export async function buildRunJobs(home: string, source: Store, runner: string):
     // job, because its notification may not have been sent.
     if (!(await source.head(duty.run))) continue;
 
-    const { plan } = (await load(source, duty.run)).state;
+    const { plan } = (await loadRun(source, duty.run)).state;
     jobs.push(
       continuationJob({
         duty,

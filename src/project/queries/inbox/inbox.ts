@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../../core/error.ts";
-import { load } from "../../../engine/ledger.ts";
+import { loadRun } from "../../../engine/ledger.ts";
 import { readProject } from "../../../engine/project-reader.ts";
 import { projectJournal } from "../../../journal/row.ts";
 import type { Store } from "../../../store/store.ts";
@@ -61,7 +61,7 @@ async function listRunsThatMayWait(store: Store): Promise<ReadonlySet<string>> {
 
 async function readItems(ws: Workspace, store: Store, run: string, basis: string): Promise<RunItems> {
   try {
-    const seen = await withWriterState({ ...(await load(store, run)), store });
+    const seen = await withWriterState({ ...(await loadRun(store, run)), store });
     const items = await listInboxItems(ws, { ...seen, at: new Date().toISOString() });
 
     return { basis: seen.driven ? undefined : basis, items };

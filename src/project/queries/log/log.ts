@@ -1,6 +1,6 @@
 import type { Digest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
-import { nameOfAttempt } from "../../../engine/attempt-files.ts";
+import { getAttemptName } from "../../../engine/attempt-files.ts";
 import { explainAttempt } from "../../../journal/outcome.ts";
 import type { Attempt } from "../../../journal/state.ts";
 import type { Blobs, Content } from "../../../store/store.ts";
@@ -70,7 +70,7 @@ async function openLog(
 ): Promise<Content> {
   if (!observation && runner)
     return streamText(`[not knowable from here until it ends: it is with ${runner}]\n`);
-  if (!observation) return (await blobs.readSpool(nameOfAttempt(run, intent))) ?? streamText("");
+  if (!observation) return (await blobs.readSpool(getAttemptName(run, intent))) ?? streamText("");
   if (observation.log === undefined) return streamText("");
 
   const absence = redacted.has(observation.log) ? "was redacted" : "is missing: run `proviso audit`";

@@ -4,7 +4,7 @@ import { computeDigest, type Digest, type Subjects } from "../../../core/digest.
 import { getOwn } from "../../../core/json.ts";
 import { isAttributeKey } from "../../../gates/drift.ts";
 import type { SubjectSet } from "../../../gates/subject-set.ts";
-import { subjectsOf } from "../../../journal/decisions.ts";
+import { getDecisionSubjects } from "../../../journal/decisions.ts";
 import { findDecisionInForce } from "../../../rules/decision-in-force.ts";
 import type { ProjectFiles } from "../../../subjects/files.ts";
 import { escapeGlob } from "../../../subjects/glob/escape.ts";
@@ -42,7 +42,7 @@ export async function openBaseline(
   const last = findDecisionInForce(run, gate, bound);
   if (last && !last.event.check)
     return {
-      ...createFixedBaseline("decision", subjectsOf(last)),
+      ...createFixedBaseline("decision", getDecisionSubjects(last)),
       ...openDecidedContent(ws, run, last, "remote"),
     };
 

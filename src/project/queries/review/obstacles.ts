@@ -1,8 +1,8 @@
 // Finds what would still refuse a gate's operations after the gate is approved.
-import { sentenceOf } from "../../../rules/explain.ts";
+import { joinClauses } from "../../../rules/explain.ts";
 import { explainRefusal } from "../../../rules/explain-refusal.ts";
 import { listGatesToJudge, type PermissionRefusal } from "../../../rules/permission.ts";
-import type { Standings } from "../../../rules/standings.ts";
+import type { GateEvaluations } from "../../../rules/standings.ts";
 import type { GateStep, Plan } from "../../../workflow/plan.ts";
 import { collectWithDependencies, listGrantedEffects } from "../../../workflow/structure.ts";
 import { checkPermission } from "../../runs/permission.ts";
@@ -24,7 +24,7 @@ export async function findObstacles(
   ws: Workspace,
   run: Pick<SelectedRun, "store" | "state" | "project">,
   gate: GateStep,
-  standings: Standings,
+  standings: GateEvaluations,
 ): Promise<readonly Obstacle[]> {
   const { state } = run;
   const obstacles = new Map<string, Obstacle>();
@@ -38,7 +38,7 @@ export async function findObstacles(
       const reasons = permission.allowed
         ? []
         : permission.reasons.filter((one) => remainsAfterApproval(one, gate));
-      const reason = sentenceOf(explainRefusal(state, standings, operation, reasons));
+      const reason = joinClauses(explainRefusal(state, standings, operation, reasons));
 
       if (reason) obstacles.set(`${operation} ${reason}`, { operation, reason });
     }

@@ -5,7 +5,7 @@ import type { RunDecision } from "../../../journal/state.ts";
 import { listGatesBefore } from "../../../rules/permission.ts";
 import { computeRunPosition } from "../../../rules/position.ts";
 import { findRunPlanState } from "../../../rules/records.ts";
-import { type Standing, standingOf } from "../../../rules/standings.ts";
+import { getEvaluation, type Standing } from "../../../rules/standings.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { collectWithDependencies } from "../../../workflow/structure.ts";
 import { computeRunCost } from "../../budget/totals.ts";
@@ -38,8 +38,8 @@ export async function inspectGate(ws: Workspace, id: string, choice: RunChoice):
 
   const { plan } = state;
   const standings = await evaluateRunGates(ws, seen, listGatesForObstacles(plan, gate));
-  const own = standingOf(standings, id);
-  const { bound, canvass, decision } = own;
+  const own = getEvaluation(standings, id);
+  const { bound, quorumProgress, decision } = own;
 
   const earlier = gate.gate.grants.flatMap((operation) => listGatesBefore(plan, gate, operation));
   const basis = collectWithDependencies(plan, [gate, ...earlier]);
@@ -54,8 +54,10 @@ export async function inspectGate(ws: Workspace, id: string, choice: RunChoice):
     refusals: await listRefusedDecisions(ws, seen, gate, bound),
     obstacles: await findObstacles(ws, seen, gate, standings),
     replaced: findRunPlanState(seen) === "replaced",
-    ...(canvass && { approvers: { quorum: canvass.quorum, signed_by: canvass.signedBy } }),
-    rests_on: upstream.map((other) => buildUpstreamView(standingOf(standings, other.id))),
+    ...(quorumProgress && {
+      approvers: { quorum: quorumProgress.quorum, signed_by: quorumProgress.signedBy },
+    }),
+    rests_on: upstream.map((other) => buildUpstreamView(getEvaluation(standings, other.id))),
     cost: computeRunCost(state, driven),
   };
 
