@@ -14,8 +14,8 @@ import { render } from "../workflow/template.ts";
 import { getProcessRecord, getUsageFile } from "./attempt-files.ts";
 import type { AttemptLogWriter } from "./attempt-log.ts";
 import { getAllowance } from "./budget-wait.ts";
-import type { RunContext } from "./drive.ts";
 import { findFramesToRenew } from "./renewal-frames.ts";
+import type { RunContext } from "./run-context.ts";
 
 /** A step, or one item of it. */
 export interface WorkUnit {

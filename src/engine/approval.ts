@@ -15,7 +15,7 @@ import { copyApproved, listApprovedFiles, removeCopy } from "../subjects/approve
 import type { Step } from "../workflow/plan.ts";
 import { collectWithDependencies, listSpendGates } from "../workflow/structure.ts";
 import type { WorkUnit } from "./action-context.ts";
-import { createRunResolver, type RunContext, resolveGates } from "./drive.ts";
+import { createRunResolver, type RunContext, resolveGates } from "./run-context.ts";
 
 /** The approval that permits one attempt of an effect. */
 export interface EffectApproval {

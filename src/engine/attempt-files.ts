@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Intent } from "../journal/events.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
-import type { EngineDeps } from "./drive.ts";
+import type { EngineDeps } from "./run-context.ts";
 
 /** The file name of an attempt's log spool and process record. */
 export function getAttemptName(run: string, intent: Intent): string {

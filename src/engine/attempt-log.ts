@@ -1,6 +1,6 @@
 import { computeDigest } from "../core/digest.ts";
 import type { Blob, Spool } from "../store/store.ts";
-import type { RunContext } from "./drive.ts";
+import type { RunContext } from "./run-context.ts";
 
 const maxTailBytes = 16 * 1024;
 

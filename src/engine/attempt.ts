@@ -15,8 +15,8 @@ import { runWithActionContext, type WorkUnit } from "./action-context.ts";
 import { type EffectApproval, resolveGrantingGates, resolvePushedGates } from "./approval.ts";
 import { getAttemptName } from "./attempt-files.ts";
 import { AttemptLogWriter } from "./attempt-log.ts";
-import { createRunResolver, type RunContext, toStorableText } from "./drive.ts";
 import type { JournalWriter } from "./ledger.ts";
+import { createRunResolver, type RunContext, toStorableText } from "./run-context.ts";
 import { watchAttempt } from "./watch-attempt.ts";
 
 const maxLabelLength = 200;

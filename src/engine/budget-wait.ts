@@ -8,9 +8,9 @@ import { getLimits, reserve } from "../journal/spending.ts";
 import { getAttempt } from "../journal/state.ts";
 import type { SpendRefusal } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
-import type { RunContext } from "./drive.ts";
 import { waitForSettlement } from "./live-calls.ts";
 import { readProject } from "./project-reader.ts";
+import type { RunContext } from "./run-context.ts";
 
 const pollMs = 20;
 

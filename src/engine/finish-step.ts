@@ -11,7 +11,7 @@ import { type KeptContent, keepContent } from "../subjects/kept-content.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isGate } from "../workflow/structure.ts";
 import { createDecisionFact } from "./decision-fact.ts";
-import { createRunResolver, type RunContext, toStorableText } from "./drive.ts";
+import { createRunResolver, type RunContext, toStorableText } from "./run-context.ts";
 import type { WorkResult } from "./run-unit.ts";
 
 interface CheckResult {

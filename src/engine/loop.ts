@@ -6,8 +6,8 @@ import { setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { ProvisoError } from "../core/error.ts";
-import { findOutdatedSteps } from "../journal/basis.ts";
 import type { RunFact } from "../journal/events.ts";
+import { findOutdatedSteps } from "../journal/plain-steps.ts";
 import { stepState } from "../journal/state.ts";
 import type { Masker } from "../process/mask.ts";
 import { type EngineCommand, fail, record } from "../rules/command.ts";
@@ -17,6 +17,12 @@ import { withStoreErrors } from "../store/failure.ts";
 import type { Lease } from "../store/store.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isBlocking, listRetrieveStepsReadBy } from "../workflow/structure.ts";
+import { reportFinished } from "./finish-step.ts";
+import type { JournalWriter } from "./ledger.ts";
+import { withGroupLocks } from "./locks.ts";
+import type { Reporter } from "./progress.ts";
+import { recoverAttempts, runProbe } from "./recover.ts";
+import { renewContext } from "./renew-context.ts";
 import {
   type AbortCause,
   createRunResolver,
@@ -25,13 +31,7 @@ import {
   type RunContext,
   resolveGates,
   toStorableText,
-} from "./drive.ts";
-import { reportFinished } from "./finish-step.ts";
-import type { JournalWriter } from "./ledger.ts";
-import { withGroupLocks } from "./locks.ts";
-import type { Reporter } from "./progress.ts";
-import { recoverAttempts, runProbe } from "./recover.ts";
-import { renewContext } from "./renew-context.ts";
+} from "./run-context.ts";
 import { executeStep } from "./run-step.ts";
 import { noteOutsideChanges, watchRound } from "./watch-files.ts";
 import { yieldIfDue } from "./yield.ts";

@@ -14,8 +14,8 @@ import { runWithActionContext } from "./action-context.ts";
 import { getCopiesFolder } from "./approval.ts";
 import { settleAttempt } from "./attempt.ts";
 import { getAttemptName, getProcessRecord, getUsageFile } from "./attempt-files.ts";
-import { createRunResolver, type EngineDeps, type RunContext } from "./drive.ts";
 import type { JournalWriter } from "./ledger.ts";
+import { createRunResolver, type EngineDeps, type RunContext } from "./run-context.ts";
 import { hasApprovalChanged, listChangedProbeFiles } from "./watch-attempt.ts";
 
 /**

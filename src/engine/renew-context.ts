@@ -5,10 +5,10 @@ import { createStepFinished } from "../journal/step-finished.ts";
 import { isCurrent } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
 import { getStep } from "../workflow/structure.ts";
-import { type RunContext, toStorableText } from "./drive.ts";
 import { reportFinished } from "./finish-step.ts";
 import { withGroupLocks } from "./locks.ts";
 import { areFramesValid, findRestorableFrames } from "./renewal-frames.ts";
+import { type RunContext, toStorableText } from "./run-context.ts";
 import { runStepAction } from "./run-step.ts";
 
 /**

@@ -3,7 +3,7 @@ import type { HeldFrame } from "../journal/frames.ts";
 import { stepState } from "../journal/state.ts";
 import { findApprovedFrames } from "../rules/approved-frames.ts";
 import type { Step } from "../workflow/plan.ts";
-import type { RunContext } from "./drive.ts";
+import type { RunContext } from "./run-context.ts";
 
 type Frames = readonly HeldFrame[];
 

@@ -2,7 +2,7 @@
 import { listed } from "../core/words.ts";
 import { stepState } from "../journal/state.ts";
 import { isCurrent } from "../rules/recheck.ts";
-import { createRunResolver, type RunContext, toStorableText } from "./drive.ts";
+import { createRunResolver, type RunContext, toStorableText } from "./run-context.ts";
 import { runUnit, type UnitRequest, type WorkResult } from "./run-unit.ts";
 import { yieldIfDue } from "./yield.ts";
 

@@ -8,9 +8,9 @@ import type { SubjectResolver } from "../subjects/resolver.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { findEnclosingGate, isGate, listWithDescendants } from "../workflow/structure.ts";
 import { explainUnproven } from "./attempt.ts";
-import { createRunResolver, type RunContext, resolveGates } from "./drive.ts";
 import { finishStep } from "./finish-step.ts";
 import { withStepLock } from "./locks.ts";
+import { createRunResolver, type RunContext, resolveGates } from "./run-context.ts";
 import { awaitAll, combineResults, type NamedResult, runItems } from "./run-items.ts";
 import { runUnit, type WorkResult } from "./run-unit.ts";
 

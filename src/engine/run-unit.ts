@@ -10,9 +10,9 @@ import type { WorkUnit } from "./action-context.ts";
 import { withApproval } from "./approval.ts";
 import { readCheckedSubjects, runAttempt } from "./attempt.ts";
 import { waitForBudget } from "./budget-wait.ts";
-import type { RunContext } from "./drive.ts";
 import { withStepLock, withTargetLock } from "./locks.ts";
 import { runProbe } from "./recover.ts";
+import type { RunContext } from "./run-context.ts";
 
 /** How a step or item ended. Suspended work has no result, and the loop decides what follows. */
 export interface WorkResult {
@@ -60,7 +60,7 @@ export async function runUnit(ctx: RunContext, task: UnitRequest): Promise<WorkR
 
     const choice =
       action.kind === "agent"
-        ? await (await import("./choose.ts")).chooseAgent(ctx, task, action)
+        ? await (await import("./choose-agent.ts")).chooseAgent(ctx, task, action)
         : undefined;
     if (choice && "fault" in choice) return { outcome: "failed", reason: choice.fault };
 

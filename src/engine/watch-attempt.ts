@@ -18,7 +18,7 @@ import { getStep } from "../workflow/structure.ts";
 import { MissingValueError } from "../workflow/template.ts";
 import type { WorkUnit } from "./action-context.ts";
 import type { EffectApproval } from "./approval.ts";
-import { createRunResolver, type RunContext } from "./drive.ts";
+import { createRunResolver, type RunContext } from "./run-context.ts";
 
 type FileFindings = Pick<Observation, "touched" | "restored" | "unproven" | "edited">;
 

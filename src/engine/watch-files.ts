@@ -3,10 +3,10 @@
 import { computeJsonDigest, type Digest, type Subjects } from "../core/digest.ts";
 import { getOwn } from "../core/json.ts";
 import { isAttributeKey } from "../gates/drift.ts";
-import { findOutdatedSteps } from "../journal/basis.ts";
 import { getDecisionSubjects } from "../journal/decisions.ts";
 import type { RunFact } from "../journal/events.ts";
 import { getStepRanKey } from "../journal/history.ts";
+import { findOutdatedSteps } from "../journal/plain-steps.ts";
 import { createScope } from "../journal/scope.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { getWorkflowHistory, type Records } from "../rules/records.ts";
@@ -15,7 +15,7 @@ import { keyToPath } from "../subjects/keys.ts";
 import { SubjectResolver } from "../subjects/resolver.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import { isGate, isPlainStep, listWithDescendants, reliesOnEarlierSteps } from "../workflow/structure.ts";
-import type { RunContext } from "./drive.ts";
+import type { RunContext } from "./run-context.ts";
 
 type FileChanges = Record<string, Digest | null>;
 

@@ -8,7 +8,7 @@ import { type Actor, actorOf, type Environment, kindOfActor } from "../core/acto
 import { ProvisoError } from "../core/error.ts";
 import { getOwn } from "../core/json.ts";
 import { getOrCompute } from "../core/memoize.ts";
-import type { EngineDeps } from "../engine/drive.ts";
+import type { EngineDeps } from "../engine/run-context.ts";
 import { createMasker, type Masker } from "../process/mask.ts";
 import { findHome } from "../store/project-home.ts";
 import type { Store } from "../store/store.ts";

@@ -1,8 +1,8 @@
 // Decides the next command for a run that is at an unfinished step.
 import { isGatePassing } from "../gates/evaluate.ts";
-import { findOutdatedSteps } from "../journal/basis.ts";
 import { findObjection } from "../journal/decisions.ts";
 import type { StepOutcome } from "../journal/events.ts";
+import { findOutdatedSteps } from "../journal/plain-steps.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { createStepFinished } from "../journal/step-finished.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";

@@ -1,7 +1,7 @@
 // Turns the typed reasons from permission.ts into messages.
 import { listed } from "../core/words.ts";
-import { findChangedInputs } from "../journal/basis.ts";
 import type { EffectRefusal } from "../journal/events.ts";
+import { findChangedInputs } from "../journal/plain-steps.ts";
 import type { RunState } from "../journal/state.ts";
 import { listGrantingGates } from "../workflow/structure.ts";
 import { type Clause, explainGates } from "./explain.ts";

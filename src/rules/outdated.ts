@@ -1,6 +1,7 @@
 // Decides what to do about a plain step, such as a build, whose input files changed after it ran.
-import { findOutdatedSteps } from "../journal/basis.ts";
+
 import type { Waiting } from "../journal/events.ts";
+import { findOutdatedSteps } from "../journal/plain-steps.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { describeOutdated } from "./explain-refusal.ts";

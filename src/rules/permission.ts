@@ -1,10 +1,10 @@
 // The one answer to "may this happen now?". The recheck, `authorize`, the hooks, `prove`, `why` and the
 // page all ask here. explain-refusal.ts turns the reasons into words.
 import { isGatePassing } from "../gates/evaluate.ts";
-import { findOutdatedSteps } from "../journal/basis.ts";
 import { getDecisionRef, getFirstSeq } from "../journal/decisions.ts";
 import type { EffectRefusal, Grant, Target } from "../journal/events.ts";
 import type { RecordedEffect } from "../journal/history.ts";
+import { findOutdatedSteps } from "../journal/plain-steps.ts";
 import { findPlanAuthorization } from "../journal/project.ts";
 import { type RunDecision, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";

@@ -1,7 +1,8 @@
 // Brings gates up to date before a run goes on: reruns stale checks and outdated steps, follows `on`, or
 // waits for a person.
-import { findOutdatedSteps } from "../journal/basis.ts";
+
 import { findObjection } from "../journal/decisions.ts";
+import { findOutdatedSteps } from "../journal/plain-steps.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import {

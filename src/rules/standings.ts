@@ -3,8 +3,8 @@ import type { Subjects } from "../core/digest.ts";
 import { evaluateGates } from "../gates/evaluate.ts";
 import type { Decision, Gate, GateState, GateStatus } from "../gates/gate.ts";
 import type { SubjectSet } from "../gates/subject-set.ts";
-import { findOutdatedSteps } from "../journal/basis.ts";
 import { asObjection, getDecisionRef, getDecisionSubjects, getFirstSeq } from "../journal/decisions.ts";
+import { findOutdatedSteps } from "../journal/plain-steps.ts";
 import { type RunDecision, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { isRerunnable } from "../workflow/structure.ts";
@@ -50,7 +50,7 @@ export type GateEvaluations = ReadonlyMap<string, Standing>;
 /** Gates with their current subjects. */
 export type ResolvedGates = readonly { readonly step: GateStep; readonly bound: SubjectSet }[];
 
-type Judged = Pick<Standing, "step" | "bound" | "decision" | "lapse">;
+type Judged = Pick<Standing, "step" | "bound" | "decision" | "staleCause">;
 
 /** `resolved` must include the dependencies of its gates. Otherwise only `ownState` is meaningful. */
 export function evaluateResolvedGates(

@@ -1,5 +1,6 @@
 // How the events of a step change a run's state.
 import { getStep, listWithDescendants } from "../../workflow/structure.ts";
+import type { JumpOrigin } from "../events.ts";
 import {
   beginRerun,
   forgetStepsFrom,
@@ -7,8 +8,7 @@ import {
   trackFiles,
   trackFinishedStep,
   trackOutputReaders,
-} from "../basis.ts";
-import type { JumpOrigin } from "../events.ts";
+} from "../plain-steps.ts";
 import { type RunState, stepState, type Transitions } from "../state.ts";
 import { closeRound, openRound } from "./rounds.ts";
 

@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import { toStorableText } from "../../engine/drive.ts";
+import { toStorableText } from "../../engine/run-context.ts";
 import type { Masker } from "../../process/mask.ts";
 
 export const maxCommentLength = 65_536;

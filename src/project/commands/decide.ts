@@ -3,8 +3,8 @@
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { createDecisionFact } from "../../engine/decision-fact.ts";
-import { resolveGates } from "../../engine/drive.ts";
 import { JournalWriter } from "../../engine/ledger.ts";
+import { resolveGates } from "../../engine/run-context.ts";
 import { type DecisionKind, decisionKinds } from "../../gates/gate.ts";
 import { checkDecisionRequest, type DecisionRequest } from "../../rules/decision-checks.ts";
 import { findConflict, findLastSeen } from "../../rules/decision-conflict.ts";

@@ -1,9 +1,9 @@
 // The part that `run` and `resume` share: handing a run to the engine, and the options that control it.
 
-import type { EngineDeps } from "../../engine/drive.ts";
 import type { JournalWriter } from "../../engine/ledger.ts";
 import { driveRun } from "../../engine/loop.ts";
 import type { Reporter } from "../../engine/progress.ts";
+import type { EngineDeps } from "../../engine/run-context.ts";
 import type { Choices } from "../../journal/events.ts";
 import type { Lease } from "../../store/store.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";

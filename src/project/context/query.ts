@@ -3,7 +3,7 @@ import { kindOfActor } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import type { Masker } from "../../process/mask.ts";
-import { authorizeStart } from "../../rules/authority.ts";
+import { authorizeStart } from "../../rules/plan-authorization.ts";
 import { defaults } from "../../workflow/compile.ts";
 import { limits } from "../../workflow/limits.ts";
 import type { Plan } from "../../workflow/plan.ts";

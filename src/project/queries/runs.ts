@@ -1,6 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
 import { loadRun } from "../../engine/ledger.ts";
-import { computeRunPosition } from "../../rules/position.ts";
+import { computeRunPosition } from "../../rules/run-position.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
 import { withWriterState } from "../runs/liveness.ts";
 import { describeRunWorktree, scopeToWorktree } from "../runs/runner.ts";

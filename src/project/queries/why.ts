@@ -1,4 +1,4 @@
-import { findOutdatedSteps } from "../../journal/basis.ts";
+import { findOutdatedSteps } from "../../journal/plain-steps.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { type Clause, explainGates, joinClauses } from "../../rules/explain.ts";
 import { describeOutdated, describeRunRefusal, explainRefusal } from "../../rules/explain-refusal.ts";

@@ -1,7 +1,7 @@
 // Evaluates a run's gates against its subjects as they are now. For a run whose folder is out of reach, the
 // subjects are reported as unknown.
 
-import { resolveGates } from "../../engine/drive.ts";
+import { resolveGates } from "../../engine/run-context.ts";
 import { findPlanAuthorization } from "../../journal/project.ts";
 import type { Records } from "../../rules/records.ts";
 import { evaluateResolvedGates, type GateEvaluations, type Standing } from "../../rules/standings.ts";

@@ -2,7 +2,7 @@
 
 import { loadRun } from "../../engine/ledger.ts";
 import type { RunState } from "../../journal/state.ts";
-import { listAttemptsInDoubt } from "../../rules/position.ts";
+import { listAttemptsInDoubt } from "../../rules/run-position.ts";
 import type { SelectedRun } from "./select.ts";
 import { hasWriter } from "./writer.ts";
 

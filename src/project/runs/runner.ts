@@ -1,6 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
-import type { EngineDeps } from "../../engine/drive.ts";
 import { readProject } from "../../engine/project-reader.ts";
+import type { EngineDeps } from "../../engine/run-context.ts";
 import { getRunWorktree, type Records } from "../../rules/records.ts";
 import { findWorktreeFolder, findWorktreeId, formatWorktreeId } from "../../store/project-home.ts";
 import type { RunFilter, Store } from "../../store/store.ts";

@@ -33,7 +33,7 @@ async function suggestNextAgent(
   const step = following && listWithDescendants(following).find(({ action }) => action?.kind === "agent");
   if (!step) return null;
 
-  const { suggestAgent } = await import("../../engine/choose.ts");
+  const { suggestAgent } = await import("../../engine/choose-agent.ts");
   const suggested = await suggestAgent({ dir, home, env }, state, project, step);
   if (!suggested) return null;
 

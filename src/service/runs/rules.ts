@@ -3,7 +3,7 @@
 import { computeJsonDigest } from "../../core/digest.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
-import { computeRunPosition } from "../../rules/position.ts";
+import { computeRunPosition } from "../../rules/run-position.ts";
 import type { RunJob } from "../../store/service/runs.ts";
 import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 

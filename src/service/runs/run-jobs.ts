@@ -5,7 +5,7 @@ import { loadRun } from "../../engine/ledger.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { projectJournal } from "../../journal/row.ts";
 import { findOtherDoubt } from "../../project/runs/held-effects.ts";
-import { computeRunPosition } from "../../rules/position.ts";
+import { computeRunPosition } from "../../rules/run-position.ts";
 import type { NotifyTarget } from "../../store/service/jobs.ts";
 import { deleteRunJob, insertRunJob, type RunJob } from "../../store/service/runs.ts";
 import type { TableWriter } from "../../store/service/tables.ts";

@@ -3,8 +3,8 @@
 import type { SubjectSet } from "../../../gates/subject-set.ts";
 import type { RunDecision } from "../../../journal/state.ts";
 import { listGatesBefore } from "../../../rules/permission.ts";
-import { computeRunPosition } from "../../../rules/position.ts";
 import { findRunPlanState } from "../../../rules/records.ts";
+import { computeRunPosition } from "../../../rules/run-position.ts";
 import { getEvaluation, type Standing } from "../../../rules/standings.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { collectWithDependencies } from "../../../workflow/structure.ts";

@@ -18,7 +18,7 @@ import type { AgentDocument } from "../workflow/schema.ts";
 import { MissingValueError, render } from "../workflow/template.ts";
 import type { WorkUnit } from "./action-context.ts";
 import { getProcessFolder } from "./attempt-files.ts";
-import { type EngineDeps, type RunContext, toStorableText } from "./drive.ts";
+import { type EngineDeps, type RunContext, toStorableText } from "./run-context.ts";
 
 /** The agent for a unit's next attempt, or why there is none. */
 export async function chooseAgent(
