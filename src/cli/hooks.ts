@@ -1,56 +1,77 @@
 // The work of `hook guard`, `hook stop` and `hook pre-push`: reads the host's input, and answers in its protocol.
+import { messageOf } from "../core/error.ts";
 import { guardToolCall } from "../hooks/guard.ts";
-import { parseToolCall, readHookInput } from "../hooks/input.ts";
+import type { AgentHost, AgentHostName, HookEvent } from "../hooks/hosts/host.ts";
+import { agentHosts, detectHost } from "../hooks/hosts/table.ts";
+import { parseHookEvent, parseToolCall, readHookInput } from "../hooks/input.ts";
 import type { HookRefusal } from "../hooks/refusal.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
 import type { Invocation } from "./invocation.ts";
 import { escapeForTerminal } from "./terminal/escape.ts";
 
-/** The one exit code on which Claude Code stops a call. */
+/** The one exit code on which every agent stops a call. */
 const blockExitCode = 2;
 
 const personOnly = /^proviso (approve|waive|resolve) /;
 
-export async function runGuardHook(invocation: Invocation): Promise<ExitCode> {
+export interface HookFlags {
+  readonly host?: AgentHostName;
+}
+
+export async function runGuardHook(invocation: Invocation, flags: HookFlags): Promise<ExitCode> {
   process.exitCode = blockExitCode;
-  process.env.PROVISO_ACTOR = "agent:claude-code";
+  let host = agentHosts[flags.host ?? "claude-code"];
+  let reason: string[];
 
   try {
-    const refusal = await guardToolCall(
-      await invocation.open(),
-      parseToolCall(await readHookInput(process.stdin)),
-    );
-    if (!refusal) return exitCodes.succeeded;
+    const heard = await readEvent(flags);
+    host = heard.host;
 
-    await invocation.err.lines(["proviso blocked this call.", ...renderRefusal(refusal, true)]);
+    const refusal = await guardToolCall(await invocation.open(), parseToolCall(host, heard.event));
+    if (!refusal) {
+      if (host.allow) await invocation.out.json(host.allow);
+      return exitCodes.succeeded;
+    }
+
+    reason = ["proviso blocked this call.", ...renderRefusal(refusal, true)];
+    await invocation.err.lines(reason);
   } catch (error) {
-    await invocation.err.lines([
-      "proviso could not judge this call, so it is blocked. If this lasts, tell a person.",
-    ]);
+    const failed = "proviso could not judge this call, so it is blocked. If this lasts, tell a person.";
+
+    reason = [failed, messageOf(error)];
+    await invocation.err.lines([failed]);
     await reportFailure(invocation, error);
   }
 
+  if (host.deny) await invocation.out.json(host.deny(reason.join("\n")));
   return blockExitCode;
 }
 
 /** Blocks through its JSON output and never its exit code, so that a crash cannot keep the agent running for ever. */
-export async function runStopHook(invocation: Invocation): Promise<ExitCode> {
-  process.env.PROVISO_ACTOR = "agent:claude-code";
-
+export async function runStopHook(invocation: Invocation, flags: HookFlags): Promise<ExitCode> {
   try {
-    const { listUnfinishedChecks: unfinishedChecks } = await import("../hooks/stop.ts");
-    const lines = (
-      await unfinishedChecks(await invocation.open(), await readHookInput(process.stdin))
-    ).flatMap((due) => renderRefusal(due, true));
+    const { listUnfinishedChecks } = await import("../hooks/stop.ts");
+    const { host, event } = await readEvent(flags);
+    const unfinished = await listUnfinishedChecks(await invocation.open(), host, event);
+    const lines = unfinished.flatMap((due) => renderRefusal(due, true));
     const reason = ["proviso has checks that do not hold. See to them, or say why not.", ...lines].join("\n");
 
-    if (lines.length > 0) await invocation.out.json({ decision: "block", reason });
+    if (lines.length > 0) await invocation.out.json(host.resume?.(reason) ?? { decision: "block", reason });
     return exitCodes.succeeded;
   } catch (error) {
     await reportFailure(invocation, error);
     return exitCodes.failed;
   }
+}
+
+/** Reads standard input, and makes the agent that sent it the actor. Call it before opening the workspace. */
+async function readEvent(flags: HookFlags): Promise<{ host: AgentHost; event: HookEvent }> {
+  const event = parseHookEvent(await readHookInput(process.stdin));
+  const host = flags.host ? agentHosts[flags.host] : detectHost(event);
+
+  process.env.PROVISO_ACTOR = `agent:${host.name}`;
+  return { host, event };
 }
 
 export async function runPrePushHook(invocation: Invocation): Promise<ExitCode> {

@@ -19,6 +19,7 @@ const agentMarkers: Readonly<Record<string, string>> = {
   CODEX_SANDBOX: "codex",
   CODEX_SANDBOX_NETWORK_DISABLED: "codex",
   CODEX_THREAD_ID: "codex",
+  COPILOT_CLI: "copilot",
   CURSOR_AGENT: "cursor",
   GEMINI_CLI: "gemini-cli",
   OPENCODE: "opencode",

@@ -49,11 +49,13 @@ export async function findHooksFolder(top: string): Promise<string | FileFault> 
   return typeof folder === "string" ? resolve(top, folder) : folder;
 }
 
-/** Whether a global or system `core.hooksPath` gives all repositories the same hooks. */
-export async function hasSharedHooksFolder(top: string): Promise<boolean> {
+/** Whether `core.hooksPath` is `shared` by all repositories, or is set by this process's `environment`. */
+export async function findHooksPathOverride(top: string): Promise<"shared" | "environment" | undefined> {
   const setting = await readGitOutput(top, ["config", "--show-scope", "--type=path", "core.hooksPath"]);
+  if (typeof setting !== "string") return undefined;
+  if (setting.startsWith("command\t")) return "environment";
 
-  return typeof setting === "string" && /^(global|system)\t\//.test(setting);
+  return /^(global|system)\t\//.test(setting) ? "shared" : undefined;
 }
 
 /** Whether the last ignore pattern that matches the path ignores it or, with `!`, includes it. */

@@ -8,8 +8,8 @@ import { homeName } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { findNotePaths } from "../store/notes.ts";
 import { resolveWritePath } from "../subjects/replace-file.ts";
-
-const hookFiles = [".claude/settings.json", ".claude/settings.local.json", ".git/hooks/pre-push"];
+import { gitHookFiles, mayHoldHook } from "./hosts/git.ts";
+import { agentHosts } from "./hosts/table.ts";
 
 /** The first protected path that one of the writes could change. */
 export function findProtectedPath(ws: Workspace, writes: readonly PossibleWrite[]): string | undefined {
@@ -27,34 +27,45 @@ export function findProtectedPath(ws: Workspace, writes: readonly PossibleWrite[
     const segments = splitPath(real);
     if (segments.includes(homeName) || isPushHook(real)) return real;
 
-    const place = protectedPaths.find((each) => mayReach(segments, each.segments, deep));
+    // A glob, or the removal of a folder such as `.github`, reaches only a file that is there.
+    const place = protectedPaths.find(
+      (each) =>
+        mayReach(segments, each.segments, deep) &&
+        (each.segments.every((name, index) => name === segments[index]) || existsSync(each.path)),
+    );
     if (place) return place.path;
   }
 
   return undefined;
 }
 
-/** Covers every settings file that Claude Code reads, since any of them can turn all hooks off. */
+/** Covers every settings file that an agent reads, since any of them can turn its hooks off. */
 function listProtectedPaths({ dir, env }: Workspace): string[] {
-  const folders = new Set([env.CLAUDE_PROJECT_DIR ?? dir, env.HOME ?? dir]);
+  const hosts = Object.values(agentHosts);
+  const folders = new Set([env.CLAUDE_PROJECT_DIR ?? dir]);
 
   for (let folder = dir; ; folder = dirname(folder)) {
     folders.add(folder);
     if (folder === dirname(folder) || existsSync(join(folder, ".git"))) break;
   }
 
+  const inFolders = (files: readonly string[]): string[] =>
+    [...folders].flatMap((folder) => files.map((file) => join(folder, file)));
+
   return [
     join(dir, homeName),
     ...Object.values(findNotePaths(dir) ?? {}),
-    ...[...folders].flatMap((folder) => hookFiles.map((file) => join(folder, file))),
+    ...inFolders(hosts.flatMap(({ settings }) => settings)),
+    ...hosts.flatMap((host) => host.listUserSettings(env.HOME ?? dir, env)),
+    ...inFolders(gitHookFiles).filter((file) => existsSync(file)),
   ];
 }
 
-/** Recognises the hook by its content, since `core.hooksPath` can put it anywhere. */
+/** Recognises the hook, and lefthook's entry for it, by content. */
 function isPushHook(path: string): boolean {
-  if (basename(path) !== "pre-push" || !existsSync(path)) return false;
+  if (!mayHoldHook(basename(path)) || !existsSync(path)) return false;
 
-  return statSync(path).isFile() && readFileSync(path, "utf8").includes("# >>> proviso");
+  return statSync(path).isFile() && /# >>> proviso|proviso\.sh/.test(readFileSync(path, "utf8"));
 }
 
 function mayReach(written: readonly string[], place: readonly string[], deep: boolean): boolean {

@@ -1,4 +1,4 @@
-// Claude Code's Stop hook: sends the agent back to work while checks are failing or stale.
+// A coding agent's stop hook: sends the agent back to work while checks are failing or stale.
 
 import { listed } from "../core/words.ts";
 import type { LoadedRun } from "../engine/ledger.ts";
@@ -12,12 +12,16 @@ import { isRepeatable } from "../rules/refresh.ts";
 import type { Standing } from "../rules/standings.ts";
 import type { Store } from "../store/store.ts";
 import { loadActiveRuns } from "./active-guards.ts";
-import { parseHookEvent } from "./input.ts";
+import type { AgentHost, HookEvent } from "./hosts/host.ts";
 import type { HookRefusal } from "./refusal.ts";
 
-/** The failing and stale checks of each workflow, given the input of the Stop hook. */
-export async function listUnfinishedChecks(ws: Workspace, input: string): Promise<readonly HookRefusal[]> {
-  if (parseHookEvent(input).stop_hook_active) return [];
+/** The failing and stale checks of each workflow, unless the agent was already sent back in this turn. */
+export async function listUnfinishedChecks(
+  ws: Workspace,
+  host: AgentHost,
+  event: HookEvent,
+): Promise<readonly HookRefusal[]> {
+  if (host.mustStop?.(event) ?? event.stop_hook_active) return [];
 
   const store = await ws.store();
   if (!store) return [];

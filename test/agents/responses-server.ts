@@ -38,7 +38,7 @@ function eventsOf({ text, call }, index) {
       ? { type: "custom_tool_call", input: call.with }
       : { type: "function_call", arguments: JSON.stringify(call?.with) };
   const item = call
-    ? { ...input, call_id: `call_${index}`, name: call.name }
+    ? { ...input, call_id: `call_${index}`, name: call.name, namespace: call.namespace }
     : { type: "message", role: "assistant", id: `msg_${index}`, content: [{ type: "output_text", text }] };
   const usage = {
     input_tokens: 100,
@@ -51,6 +51,9 @@ function eventsOf({ text, call }, index) {
   return [
     { type: "response.created", response: { id: `resp_${index}` } },
     { type: "response.output_item.done", item },
-    { type: "response.completed", response: { id: `resp_${index}`, usage } },
+    {
+      type: "response.completed",
+      response: { id: `resp_${index}`, status: "completed", output: [item], usage },
+    },
   ];
 }

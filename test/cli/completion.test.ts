@@ -50,7 +50,7 @@ describe.concurrent("completions", () => {
         .split("\n")
         .filter(Boolean);
 
-    expect(await offered("hook", "install", "")).toEqual(["claude-code", "git"]);
+    expect(await offered("hook", "install", "g")).toEqual(["gemini", "git"]);
     expect(await offered("approve", "--e")).toEqual(["--expect"]);
     expect(await offered("-C", "project", "status", "--run", "")).toEqual([run]);
     expect(await offered("why", "-C", "project", "")).toEqual(["review", "release", "publish"]);

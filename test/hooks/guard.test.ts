@@ -80,7 +80,7 @@ test.concurrent("tool fits the whole name, and match the path or else the input"
   const project = scratch({ ...files, "proviso.yaml": { ...workflow, guards } });
   const results = await Promise.all([
     tool(project, "Edit", { file_path: "a.sql" }),
-    tool(project, "MultiEdit", { file_path: "a.sql" }),
+    tool(project, "Editor", { file_path: "a.sql" }),
     tool(project, "Write", { file_path: "a.md", content: "a.sql" }),
     tool(project, "mcp__db__drop", { env: "live" }),
     tool(project, "mcp__db__drop", { env: "test" }),

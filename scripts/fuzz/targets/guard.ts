@@ -5,7 +5,8 @@ import { formatCommand, parseCommands } from "../../../src/gates/guard/commands.
 import { findImpersonation } from "../../../src/gates/guard/impersonation.ts";
 import { isPush, parsePush } from "../../../src/gates/guard/push.ts";
 import { findIndirectTampering, listPossibleWrites } from "../../../src/gates/guard/writes.ts";
-import { parseToolCall } from "../../../src/hooks/input.ts";
+import { agentHosts } from "../../../src/hooks/hosts/table.ts";
+import { parseHookEvent, parseToolCall } from "../../../src/hooks/input.ts";
 import { altered, joined } from "../inputs.ts";
 import { type Parser, type Target, target, unlessRefused } from "../target.ts";
 
@@ -115,6 +116,9 @@ export const guardTargets: readonly Target[] = [
     fc
       .constantFrom("Bash", "Write", "other")
       .chain((tool_name) => altered({ tool_name, cwd: "/p", tool_input: { command: "ls", other: 1 } })),
-    (text) => unlessRefused(() => parseToolCall(text)),
+    async (text) => {
+      for (const host of Object.values(agentHosts))
+        await unlessRefused(() => parseToolCall(host, parseHookEvent(text)));
+    },
   ),
 ];

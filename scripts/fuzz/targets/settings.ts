@@ -1,13 +1,21 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { addHooks, checkSettings, removeHooks } from "../../../src/hooks/install/settings-text.ts";
+import { claudeCode } from "../../../src/hooks/hosts/claude-code.ts";
+import {
+  addHooks,
+  checkSettings,
+  removeHooks,
+  type SettingsHost,
+} from "../../../src/hooks/install/settings-text.ts";
 import { altered, jsonPieces, writtenJson } from "../inputs.ts";
 import { type Parser, type Target, target, unlessRefused } from "../target.ts";
 
-function installed(text: string): string {
-  checkSettings(text, "settings.json");
+const host = claudeCode as SettingsHost;
 
-  return addHooks({ text, absent: 0 }, "").text;
+function installed(text: string): string {
+  checkSettings(host, text, "settings.json");
+
+  return addHooks(host, { text, absent: 0 }, "").text;
 }
 
 async function goesInAndOut(text: string): Promise<void> {
@@ -19,7 +27,7 @@ async function goesInAndOut(text: string): Promise<void> {
   for (const event of ["PreToolUse", "Stop"]) assert.deepEqual(hooks[event].slice(0, -1), had[event] ?? []);
 
   assert.equal(installed(after), after);
-  assert.equal(removeHooks({ text: after, absent: 0 }, "").text, text);
+  assert.equal(removeHooks(host, { text: after, absent: 0 }, "").text, text);
 }
 
 export const settingsParsers: readonly Parser[] = [

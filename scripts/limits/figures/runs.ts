@@ -12,8 +12,8 @@ import * as protocolMessages from "../../../src/context/protocol/messages.ts";
 import * as guardCommands from "../../../src/gates/guard/commands.ts";
 import * as guardShell from "../../../src/gates/guard/shell.ts";
 import * as hooksInput from "../../../src/hooks/input.ts";
+import * as hookLauncher from "../../../src/hooks/install/launcher.ts";
 import * as claudeCode from "../../../src/hooks/install/settings-file.ts";
-import * as claudeSettings from "../../../src/hooks/install/settings-text.ts";
 import * as projectComment from "../../../src/project/commands/comment.ts";
 import * as projectAudit from "../../../src/project/queries/audit.ts";
 import * as checkProof from "../../../src/project/queries/check-proof.ts";
@@ -84,7 +84,7 @@ export const runFigures = {
   "A Bash command": bytes(hooksInput.maxCommandLength),
   "Its words, counted again under `eval` and `sh -c`": count(guardCommands.maxWords),
   "Its levels of subshells, `eval` and `sh -c`": count(guardShell.maxShellDepth),
-  "Seconds for the guard to answer": count(claudeSettings.deadlineSeconds),
+  "Seconds for the guard to answer": count(hookLauncher.deadlineSeconds),
   "`.claude/settings.json`": bytes(claudeCode.maxSettingsBytes),
 
   "A line of an export": bytes(projectAudit.maxExportLineBytes),

@@ -1,35 +1,40 @@
 // `proviso hook`: installs the hooks, and is what an installed hook runs.
-import { Argument } from "commander";
-import type { HookHost } from "../../hooks/install/install.ts";
+import { Argument, Option } from "commander";
+import { agentHostNames, type HostName, hostNames } from "../../hooks/hosts/host.ts";
 import { type CommandDefinition, type CommandFamily, exitCodes } from "../command.ts";
+import type { HookFlags } from "../hooks.ts";
 
-const hosts: readonly HookHost[] = ["claude-code", "git"];
-
-const install: CommandDefinition<unknown, [HookHost]> = {
+const install: CommandDefinition<unknown, [HostName | undefined]> = {
   name: "install",
   summary: "add proviso's hooks, keeping those that are there",
   examples: [
+    ["hook install", "add them for git, and for each coding agent that the repository uses"],
     ["hook install claude-code", "guard an agent's tool calls, and remind it of stale checks"],
     ["hook install git", "stop a push of commits that no gate grants"],
   ],
-  declare: (command) => command.addArgument(new Argument("<host>", "where to add them").choices(hosts)),
+  declare: (command) =>
+    command.addArgument(
+      new Argument("[host]", "where to add them (default: those that the repository uses)").choices(
+        hostNames,
+      ),
+    ),
 
   async execute(invocation, _flags, host) {
-    const { installHook } = await import("../../hooks/install/install.ts");
+    const { installHooks } = await import("../../hooks/install/install.ts");
     const { renderInstalled } = await import("../render/hooks.ts");
     const self = [process.execPath, ...process.argv.slice(1, 2)];
 
-    await invocation.show(await installHook(await invocation.open(), host, self), renderInstalled);
+    await invocation.show(await installHooks(await invocation.open(), host, self), renderInstalled);
     return exitCodes.succeeded;
   },
 };
 
-const uninstall: CommandDefinition<unknown, [HookHost | undefined]> = {
+const uninstall: CommandDefinition<unknown, [HostName | undefined]> = {
   name: "uninstall",
   summary: "remove proviso's hooks, and restore what was there",
   examples: [["hook uninstall git", "remove the pre-push hook alone"]],
   declare: (command) =>
-    command.addArgument(new Argument("[host]", "where from (default: both)").choices(hosts)),
+    command.addArgument(new Argument("[host]", "where from (default: all)").choices(hostNames)),
 
   async execute(invocation, _flags, host) {
     const { uninstallHooks } = await import("../../hooks/install/install.ts");
@@ -44,33 +49,34 @@ function defineHookCommand(
   name: string,
   summary: string,
   handler: keyof typeof import("../hooks.ts"),
-): CommandDefinition {
+): CommandDefinition<HookFlags> {
+  const host = new Option("--host <agent>", "whose input it is (default: told from the input)");
   const examples = [[`hook ${name} < input`, "try it on what the hook would be given"]] as const;
 
   return {
     name,
     summary,
     examples,
-    declare: (command) => command,
-    execute: async (invocation) => (await import("../hooks.ts"))[handler](invocation),
+    declare: (command) => (name === "pre-push" ? command : command.addOption(host.choices(agentHostNames))),
+    execute: async (invocation, flags) => (await import("../hooks.ts"))[handler](invocation, flags),
   };
 }
 
 export const hook: CommandFamily = {
   name: "hook",
-  summary: "hold Claude Code and git push to the gates",
+  summary: "hold coding agents and git push to the gates",
   examples: install.examples,
   members: [
     install,
     uninstall,
     defineHookCommand(
       "guard",
-      "answer Claude Code's PreToolUse hook: exit 2 blocks the call",
+      "answer a coding agent before a tool call: exit 2 blocks the call",
       "runGuardHook",
     ),
     defineHookCommand(
       "stop",
-      "answer Claude Code's Stop hook with the checks that do not hold",
+      "answer a coding agent that is about to stop with the checks that do not hold",
       "runStopHook",
     ),
     defineHookCommand("pre-push", "answer git's pre-push hook: exit 1 stops the push", "runPrePushHook"),

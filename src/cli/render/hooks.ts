@@ -1,20 +1,18 @@
 // Renders the output of `hook install` and `hook uninstall`.
-import { dirname, relative } from "node:path";
+import { relative } from "node:path";
 import type { HooksView } from "../../hooks/install/install.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderStatusLine } from "./status-line.ts";
 
 export function renderInstalled({ hooks }: HooksView, style: Style): string[] {
-  return hooks.flatMap(({ host, file, changed }) => [
+  return hooks.flatMap(({ file, changed, notes = [] }) => [
     renderStatusLine(
       "passed",
       `${changed ? "Installed" : "Already installed"} in ${relative(".", file)}.`,
       style,
     ),
-    host === "git"
-      ? "Each push is now judged on the commits that it sends."
-      : `It holds for Claude Code sessions that start in ${escapeForTerminal(dirname(dirname(file)))} from now on.`,
+    ...notes.map(escapeForTerminal),
   ]);
 }
 

@@ -1,129 +1,138 @@
-// Installs and uninstalls proviso's block in git's pre-push hook.
+// Installs and uninstalls git's pre-push hook. A hook manager rewrites the file that git runs, so under husky,
+// lefthook or pre-commit the hook goes in a file that the manager runs and keeps.
 
-import { lstatSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { join, relative } from "node:path";
-import { ProvisoError } from "../../core/error.ts";
-import { findHooksFolder, hasSharedHooksFolder } from "../../git/queries.ts";
-import { replaceFile } from "../../subjects/replace-file.ts";
-import type { HookInstaller, InstallTarget } from "./installer.ts";
-import { buildLauncher } from "./launcher.ts";
+import { existsSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { findHooksFolder, findHooksPathOverride } from "../../git/queries.ts";
+import { findRepository } from "../../git/repository.ts";
+import {
+  type HookFileChange,
+  type HookInstaller,
+  type InstallTarget,
+  notInstalledError,
+  removeEmptyFolders,
+} from "./installer.ts";
+import { chooseFallback } from "./launcher.ts";
+import { findLefthook, type Lefthook, registerScript, unregisterScript } from "./lefthook.ts";
+import { addBlock, hasBlock, type PushScript, readScript, removeBlock } from "./push-script.ts";
 
-const backupSuffix = ".before-proviso";
-const blockEnd = "# <<< proviso\n";
-const shellScript = /^#![^\n]*[/ ](ba|da|z|k)?sh( [^\n]*)?\n/;
+interface HookLayout {
+  readonly top: string;
+  /** The project's folder, relative to `top`. */
+  readonly folder: string;
+  readonly wanted: readonly PushScript[];
+  /** Where an earlier install may have left the block, or a manager may have moved it. */
+  readonly others: readonly PushScript[];
+  readonly lefthook: Lefthook | undefined;
+}
 
-/**
- * The script that the block goes into if there is no shell hook yet. It calls the hook that was moved aside,
- * if any.
- */
-const wrapperScript = `#!/bin/sh
-if [ -x "$0${backupSuffix}" ]; then exec "$0${backupSuffix}" "$@"; fi
-`;
-
-/** An existing shell hook is edited in place, since hook managers such as husky rely on the script's name. */
 export const gitInstaller: HookInstaller = {
   async install(target) {
-    const { dir, top } = target;
-    if (top === undefined)
-      throw notInstalledError(`${dir} is not in a git repository. Make one with \`git init\`.`);
-    await refuseSharedHooks(top);
+    const { top, folder, wanted, others, lefthook } = await findLayout(target, { isStrict: true });
 
-    const file = await findHookFile(top);
-    const before = readShellHook(file);
-    if (before === undefined) moveToBackup(file);
+    const changes: HookFileChange[] = wanted.map((script) => {
+      const isCommitted = !/^(\.git|\.\.)\//.test(relative(top, script.file));
+      const fallback = isCommitted ? chooseFallback(target, top) : target.self;
 
-    const folder = relative(top, dir);
-    const rest = removeBlock(before ?? wrapperScript, folder);
-    const block = toByteString(buildBlock(folder, target));
-    if (before?.includes(block)) return { file, changed: false };
+      return { file: script.file, changed: addBlock(script, folder, fallback) };
+    });
+    if (lefthook) changes.push({ file: lefthook.config, changed: registerScript(lefthook) });
+    for (const script of others) removeBlock(script, folder);
 
-    const at = rest.indexOf("\n") + 1;
-    replaceFile(file, Buffer.from(rest.slice(0, at) + block + rest.slice(at), "latin1"), 0o755);
-    return { file, changed: true };
+    const notes = ["Each push is now judged on the commits that it sends."];
+    return changes.map((change, index) => (index === changes.length - 1 ? { ...change, notes } : change));
   },
 
-  async uninstall({ dir, top }) {
-    if (top === undefined) return [];
+  async uninstall(target) {
+    if (target.top === undefined) return [];
 
-    const file = await findHookFile(top);
-    const before = readShellHook(file) ?? "";
-    const rest = removeBlock(before, relative(top, dir));
-    if (rest === before) return [];
+    const { folder, wanted, others, lefthook } = await findLayout(target, { isStrict: false });
+    const changes = [...wanted, ...others].map((script) => ({
+      file: script.file,
+      changed: removeBlock(script, folder),
+    }));
+    // The script stays while it holds the block of another project in this repository.
+    if (!lefthook || existsSync(lefthook.script)) return changes;
 
-    if (rest !== wrapperScript) replaceFile(file, Buffer.from(rest, "latin1"));
-    else if (entryExists(file + backupSuffix)) renameSync(file + backupSuffix, file);
-    else rmSync(file);
+    if (existsSync(dirname(lefthook.script))) removeEmptyFolders(lefthook.script, 2);
+    return [...changes, { file: lefthook.config, changed: unregisterScript(lefthook) }];
+  },
 
-    return [{ file, changed: true }];
+  async inspect(target) {
+    const { folder, wanted, lefthook } = await findLayout(target, { isStrict: true });
+    const lacking = wanted.find((script) => !hasBlock(script, folder));
+    if (lacking) return { file: lacking.file, state: "missing" };
+    if (lefthook && !lefthook.isRegistered) return { file: lefthook.config, state: "missing" };
+
+    const outdated = wanted.find(
+      (script) => ![undefined, target.self].some((fallback) => hasBlock(script, folder, { fallback })),
+    );
+    return { file: (outdated ?? wanted[0])?.file ?? "", state: outdated ? "outdated" : "current" };
   },
 };
 
-/** The block consumes the refs on standard input, and then restores them for the rest of the script. */
-function buildBlock(folder: string, { self }: InstallTarget): string {
-  return `${buildBlockStart(folder)}proviso_refs=$(cat)
-(${buildLauncher(".", folder, self)}; printf '%s\\n' "$proviso_refs" | "$@" pre-push) || exit 1
-if [ -n "$proviso_refs" ]; then
-  exec <<PROVISO_REFS
-$proviso_refs
-PROVISO_REFS
-fi
-${blockEnd}`;
-}
-
-function buildBlockStart(folder: string): string {
-  return `# >>> proviso ${JSON.stringify(folder || ".")} (to remove: proviso hook uninstall git)\n`;
-}
-
-function removeBlock(script: string, folder: string): string {
-  const start = script.indexOf(toByteString(buildBlockStart(folder)));
-  const end = script.indexOf(blockEnd, start);
-
-  return start === -1 || end === -1 ? script : script.slice(0, start) + script.slice(end + blockEnd.length);
-}
-
-/** Text as its UTF-8 bytes, one character each. Scripts are edited in this form, so any encoding survives. */
-function toByteString(text: string): string {
-  return Buffer.from(text).toString("latin1");
-}
-
-function readShellHook(file: string): string | undefined {
-  const stats = lstatSync(file, { throwIfNoEntry: false });
-  const script = stats?.isFile() && stats.mode & 0o100 ? readFileSync(file, "latin1") : "";
-
-  return shellScript.test(script) ? script : undefined;
-}
-
-function moveToBackup(file: string): void {
-  if (!entryExists(file)) return;
-  if (entryExists(file + backupSuffix)) {
-    throw notInstalledError(
-      `Both ${file} and ${file}${backupSuffix} exist. Remove the one that you do not need.`,
-    );
-  }
-
-  renameSync(file, file + backupSuffix);
-}
-
-function entryExists(path: string): boolean {
-  return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-}
-
-async function findHookFile(top: string): Promise<string> {
+/** The file that git itself runs before a push from this worktree. */
+export async function findPushHook(top: string): Promise<string> {
   const folder = await findHooksFolder(top);
   if (typeof folder !== "string") throw notInstalledError(`${top} ${folder.reason}.`);
 
   return join(folder, "pre-push");
 }
 
-async function refuseSharedHooks(top: string): Promise<void> {
-  if (!(await hasSharedHooksFolder(top))) return;
+/**
+ * A manager that the repository uses may not have taken over yet, as in a new clone. The hook then goes in
+ * both places, so that it holds before and after.
+ */
+async function findLayout(
+  { dir, top }: InstallTarget,
+  { isStrict }: { isStrict: boolean },
+): Promise<HookLayout> {
+  if (top === undefined)
+    throw notInstalledError(`${dir} is not in a git repository. Make one with \`git init\`.`);
+  if (isStrict) await refuseOverriddenHooks(top);
 
-  throw notInstalledError(
-    "core.hooksPath names a folder that all your repositories share, and the hook would stop pushes in each. " +
-      "Give this one its own first: git config core.hooksPath .githooks",
-  );
+  const hook = { file: await findPushHook(top) };
+  const hooksFolder = dirname(hook.file);
+  const text = readScript(hook) ?? "";
+
+  // husky points git at `.husky/_`, whose scripts call those in the folder above.
+  const isHusky = basename(hooksFolder) === "_";
+  const huskyFolder = isHusky ? dirname(hooksFolder) : join(top, ".husky");
+  const husky = { file: join(huskyFolder, "pre-push"), isRunBySh: true } as const;
+  const usesHusky = isHusky || (existsSync(huskyFolder) && huskyFolder !== hooksFolder);
+
+  const lefthook = findLefthook(top);
+  const isLefthook = lefthook !== undefined && text.includes('call_lefthook run "pre-push"');
+
+  // pre-commit keeps this file, and runs it first. Its own pre-push stage sees only one of the pushed refs.
+  const legacy = { file: `${hook.file}.legacy` };
+  const direct = text.includes("File generated by pre-commit") ? legacy : hook;
+
+  const wanted = [
+    ...(isHusky || isLefthook ? [] : [direct]),
+    ...(usesHusky ? [husky] : []),
+    ...(lefthook ? [{ file: lefthook.script, isRunBySh: true } as const] : []),
+  ];
+  const usual = join(findRepository(top)?.commonDir ?? top, "hooks/pre-push");
+  const others = [...new Set([hook.file, legacy.file, `${hook.file}.old`, usual])]
+    .filter((file) => !wanted.some((script) => script.file === file))
+    .map((file) => ({ file }));
+
+  return { top, folder: relative(top, dir), wanted, others, lefthook };
 }
 
-function notInstalledError(message: string): ProvisoError {
-  return new ProvisoError("HOOK_NOT_INSTALLED", message);
+async function refuseOverriddenHooks(top: string): Promise<void> {
+  const override = await findHooksPathOverride(top);
+
+  if (override === "shared") {
+    throw notInstalledError(
+      "core.hooksPath names a folder that all your repositories share, and the hook would stop pushes in each. " +
+        "Give this one its own first: git config core.hooksPath .githooks",
+    );
+  }
+  if (override === "environment") {
+    throw notInstalledError(
+      "This shell's environment overrides core.hooksPath, as Gemini CLI's does. Use your own terminal.",
+    );
+  }
 }

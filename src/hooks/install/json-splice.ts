@@ -1,6 +1,7 @@
 // Edits JSON text in place, keeping the user's formatting. Removing what was appended restores the text
 // exactly.
 
+import stripJsonComments from "strip-json-comments";
 import { isMap, isScalar, isSeq, type ParsedNode, parseDocument } from "yaml";
 
 export type JsonPath = readonly (string | number)[];
@@ -49,11 +50,12 @@ export function removeFromJson(text: string, path: JsonPath): string {
 }
 
 /**
- * Uses the YAML parser, which reads JSON and reports offsets. As in `JSON.parse`, the last of two equal keys
+ * Uses the YAML parser, which reads JSON and reports offsets. Comments become spaces. As in `JSON.parse`, the last of two equal keys
  * wins.
  */
 function findNode(text: string, path: JsonPath): ParsedNode {
-  const root = parseDocument(text.replace(/[\t\r\n]/g, " "), { uniqueKeys: false }).contents as ParsedNode;
+  const root = parseDocument(stripJsonComments(text).replace(/[\t\r\n]/g, " "), { uniqueKeys: false })
+    .contents as ParsedNode;
 
   return path.reduce(
     (node, step) => (listMembers(node).findLast(({ key }) => key === step) as Member).value,

@@ -1,64 +1,93 @@
-// Installs and uninstalls the hooks in `.claude/settings.json`.
+// Installs and uninstalls the hooks of an agent that keeps them in a JSON file.
 
 import { isUtf8 } from "node:buffer";
-import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { replaceFile } from "../../subjects/replace-file.ts";
-import type { HookFileChange, HookInstaller, InstallTarget } from "./installer.ts";
-import { isFindable } from "./launcher.ts";
-import { addHooks, type ClaudeSettings, checkSettings, removeHooks } from "./settings-text.ts";
+import {
+  chooseRoot,
+  describeScope,
+  type HookFileChange,
+  type HookInstaller,
+  listRoots,
+  removeEmptyFolders,
+} from "./installer.ts";
+import { chooseFallback } from "./launcher.ts";
+import {
+  addHooks,
+  buildEmptySettings,
+  checkSettings,
+  hasHooks,
+  removeHooks,
+  type SettingsHost,
+  type SettingsText,
+} from "./settings-text.ts";
 
 export const maxSettingsBytes = 2 ** 20;
 
-export const claudeCodeInstaller: HookInstaller = {
-  async install(target) {
-    const roots = listSettingsRoots(target);
-    const root = roots.find((folder) => existsSync(join(folder, ".claude"))) ?? roots.at(-1) ?? target.dir;
-    // The settings are usually committed, so an absolute path goes in only if proviso cannot be found
-    // otherwise.
-    const fallback = isFindable([root, target.dir], target.env.PATH) ? undefined : target.self;
+export function createSettingsInstaller(host: SettingsHost): HookInstaller {
+  return {
+    async install(target) {
+      const root = chooseRoot(host, target);
+      const change = editSettings(host, root, (settings) =>
+        addHooks(host, settings, relative(root, target.dir), chooseFallback(target, root)),
+      );
 
-    return editSettings(root, (settings) => addHooks(settings, relative(root, target.dir), fallback));
-  },
+      return [{ ...change, notes: describeScope(host, root) }];
+    },
 
-  async uninstall(target) {
-    return listSettingsRoots(target).map((root) =>
-      editSettings(root, (settings) => removeHooks(settings, relative(root, target.dir))),
-    );
-  },
-};
+    async uninstall(target) {
+      // A file that never mentions proviso is not parsed, so a mistake in it does not stop the uninstall.
+      const roots = listRoots(target).filter((root) => mentionsProviso(join(root, host.hooks.file)));
 
-/** Where Claude Code may be started: the project, and the folders above it in its repository. */
-function listSettingsRoots({ dir, top, env }: InstallTarget): string[] {
-  const roots = [dir];
+      return roots.map((root) =>
+        editSettings(host, root, (settings) => removeHooks(host, settings, relative(root, target.dir))),
+      );
+    },
 
-  for (let folder = dir; top !== undefined && folder.length > top.length; ) {
-    folder = dirname(folder);
-    // Skip the home folder, whose settings apply to every project.
-    if (folder !== env.HOME) roots.push(folder);
-  }
+    async inspect(target) {
+      const root = chooseRoot(host, target);
+      const folder = relative(root, target.dir);
+      const file = join(root, host.hooks.file);
+      const text = existsSync(file) ? readSettings(host, file).text : "{}";
+      if (!hasHooks(host, text, folder)) return { file, state: "missing" };
 
-  return roots;
+      const isCurrent = [undefined, target.self].some(
+        (fallback) => addHooks(host, { text, absent: 0 }, folder, fallback).text === text,
+      );
+      return { file, state: isCurrent ? "current" : "outdated" };
+    },
+  };
 }
 
-function editSettings(root: string, change: (settings: ClaudeSettings) => ClaudeSettings): HookFileChange {
-  const folder = join(root, ".claude");
-  const file = join(folder, "settings.json");
-  const absent = [file, folder].filter((path) => !existsSync(path)).length;
-  const { bom, text } = absent > 0 ? { bom: "", text: "{}\n" } : readSettings(file);
+function editSettings(
+  host: SettingsHost,
+  root: string,
+  change: (settings: SettingsText) => SettingsText,
+): HookFileChange {
+  const file = join(root, host.hooks.file);
+  const names = host.hooks.file.split("/");
+  const absent = names.filter((_, index) => !existsSync(join(root, ...names.slice(0, index + 1)))).length;
+  const { bom, text } = absent > 0 ? { bom: "", text: buildEmptySettings(host) } : readSettings(host, file);
 
   const edited = change({ text, absent });
   if (edited.text === text) return { file, changed: false };
 
   if (edited.absent === 0) replaceFile(file, Buffer.from(bom + edited.text));
   else rmSync(file);
-  if (edited.absent === 2 && readdirSync(folder).length === 0) rmdirSync(folder);
+  removeEmptyFolders(file, Math.min(edited.absent, names.length) - 1);
 
   return { file, changed: true };
 }
 
-function readSettings(file: string): { bom: string; text: string } {
+function mentionsProviso(file: string): boolean {
+  return (
+    statSync(file, { throwIfNoEntry: false })?.isFile() === true && readFileSync(file).includes("proviso")
+  );
+}
+
+function readSettings(host: SettingsHost, file: string): { bom: string; text: string } {
   const stats = statSync(file);
   if (!stats.isFile() || stats.size > maxSettingsBytes) {
     throw new ProvisoError(
@@ -77,8 +106,8 @@ function readSettings(file: string): { bom: string; text: string } {
 
   const whole = bytes.toString();
   const bom = whole.startsWith("\uFEFF") ? "\uFEFF" : "";
-  const text = whole.slice(bom.length).trim() === "" ? "{}\n" : whole.slice(bom.length);
-  checkSettings(text, file);
+  const text = whole.slice(bom.length).trim() === "" ? buildEmptySettings(host) : whole.slice(bom.length);
+  checkSettings(host, text, file);
 
   return { bom, text };
 }
