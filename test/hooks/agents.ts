@@ -24,7 +24,7 @@ export const agents = {
     read: (path) => snake("view_image", { path }),
     write: (path) => snake("apply_patch", { command: patch("Add", path) }),
     edit: (path) => snake("apply_patch", { command: patch("Update", "other.txt") + patch("Update", path) }),
-    mcp: snake("mcp__git-hub__merge_pr", {}),
+    mcp: snake("mcp__git_hub__merge_pr", {}),
   },
   gemini: {
     file: ".gemini/settings.json",

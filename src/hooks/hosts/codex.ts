@@ -25,5 +25,14 @@ export const codex: AgentHost = {
 
   // Codex reports its shell tools as `Bash`, with their folder as the event's `cwd`.
   tools: { apply_patch: ["Edit"], view_image: ["Read"], spawn_agent: ["Agent"] },
-  readCall: (event) => ({ tool: event.tool_name, input: event.tool_input }),
+  readCall: ({ tool_name: tool, tool_input: input }) => ({ tool, input, mcp: restoreHyphens(tool) }),
 };
+
+/** Codex writes each `-` in the name of an MCP server or tool as `_`, so either may have been meant. */
+function restoreHyphens(name: unknown): [string, string][] {
+  const [prefix, server, tool] = typeof name === "string" ? name.split("__") : [];
+  if (prefix !== "mcp" || !server || !tool) return [];
+
+  const spell = (part: string): string[] => [part, part.replaceAll("_", "-")];
+  return spell(server).flatMap((first) => spell(tool).map((second): [string, string] => [first, second]));
+}

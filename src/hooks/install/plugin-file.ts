@@ -21,7 +21,10 @@ export function createPluginInstaller(host: AgentHost, hooks: PluginHooks): Hook
   /** Each project in a repository has a file of its own. */
   function locate(root: string, dir: string): { file: string; folder: string; text: string | undefined } {
     const folder = relative(root, dir);
-    const file = join(root, folder ? hooks.file.replace(/(?=\.js$)/, `-${computeDigest(folder).slice(-8)}`) : hooks.file);
+    const file = join(
+      root,
+      folder ? hooks.file.replace(/(?=\.js$)/, `-${computeDigest(folder).slice(-8)}`) : hooks.file,
+    );
     const text = existsSync(file) ? readFileSync(file, "utf8") : undefined;
 
     return { file, folder, text: text?.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n") };

@@ -23,7 +23,7 @@ export function formatStarterWorkflow({ name, inGit, toolchains }: ProjectTraits
 # proviso authorize push   exits 0 only while they are still those files
 name: ${JSON.stringify(name)}
 
-# After "proviso hook install claude-code" or "proviso hook install git", a push needs the review below.
+# After "proviso hook install", a push by you or by a coding agent needs the review below.
 guards:
   - { tool: Bash, match: git push, operation: push }
 
