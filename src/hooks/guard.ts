@@ -2,23 +2,17 @@
 // or change proviso's records, and calls that match a workflow's `guards` while their operation is not
 // authorized. It reads the store, the files and git, and writes nothing.
 
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
 import type { LoadedRun } from "../engine/ledger.ts";
 import { formatCommand, joinUnresolved, parseCommands, type ShellCommand } from "../gates/guard/commands.ts";
-import { findImpersonation } from "../gates/guard/impersonation.ts";
 import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts";
-import { isPush, movesRefs } from "../gates/guard/push.ts";
-import { findIndirectTampering, listPossibleWrites } from "../gates/guard/writes.ts";
-import { resolvePush } from "../git/push-refs.ts";
+import { isPush } from "../gates/guard/push.ts";
 import { locateWorkflow } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { survivesGitClean } from "../store/git-clean.ts";
-import { findNotePaths } from "../store/notes.ts";
 import { resolveWritePath } from "../subjects/replace-file.ts";
 import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
+import { denyForbidden } from "./forbidden.ts";
 import type { HookToolCall } from "./input.ts";
-import { findProtectedPath } from "./protected-paths.ts";
+import { checkPushes } from "./push.ts";
 import { findHookRefusal, type HookRefusal } from "./refusal.ts";
 import {
   findWorkspaceAt,
@@ -47,15 +41,9 @@ export async function guardToolCall(
   );
   const runs = await loadActiveRuns(ws);
 
-  const violation =
-    checkImpersonation(commands, runs) ??
-    checkTampering(ws, commands, call.names.some((name) => readingTools.test(name)) ? [] : paths);
-  if (violation) {
-    return {
-      reason: `This call is denied: ${violation}. Ask a person to do it in their own terminal.`,
-      next: [],
-    };
-  }
+  const written = call.names.some((name) => readingTools.test(name)) ? [] : paths;
+  const denial = denyForbidden(ws, runs, commands, written);
+  if (denial) return denial;
 
   for (const tree of await listJudgedWorktrees(ws, commands, paths)) {
     const own = tree.ws === ws ? runs : await loadActiveRuns(tree.ws);
@@ -82,31 +70,6 @@ function loadGuards(
   });
 }
 
-function checkImpersonation(
-  commands: readonly ShellCommand[],
-  runs: readonly LoadedRun[],
-): string | undefined {
-  const gates = runs.flatMap(({ state }) => state.plan.gates);
-  const open = new Set(gates.filter(({ gate }) => gate.actors.includes("agent")).map(({ id }) => id));
-
-  return commands.map((command) => findImpersonation(command, open)).find(Boolean);
-}
-
-function checkTampering(
-  ws: Workspace,
-  commands: readonly ShellCommand[],
-  paths: readonly string[],
-): string | undefined {
-  const writes = [...paths.map((path) => ({ path, deep: false })), ...commands.flatMap(listPossibleWrites)];
-  const reached = findProtectedPath(ws, writes);
-  if (reached) return `it may change ${reached}, which proviso relies on`;
-
-  const isNested =
-    !existsSync(ws.home) || survivesGitClean(ws.home) || findNotePaths(ws.dir)?.folder === dirname(ws.home);
-
-  return commands.map((command) => findIndirectTampering(command, { isNested })).find(Boolean);
-}
-
 async function applyGuard(
   { ws, commands: here, unplaced }: JudgedWorktree,
   guard: ActiveGuard,
@@ -126,37 +89,8 @@ async function applyGuard(
 
   // If the pattern matched only the raw line, every push in the line is checked.
   const pushes = (matched.length > 0 ? matched : [...here]).filter(isPush);
-  const last = pushes.at(-1);
-  const mover = last && commands.slice(0, commands.indexOf(last)).find(movesRefs);
-  if (mover) {
-    const name = `\`${mover.program} ${mover.args[0] ?? ""}\``;
-    const reason = `${name} may change what this command pushes, so the push cannot be judged beforehand.`;
-    return { reason: `${reason} Run the rest first, then push separately.`, next: [] };
-  }
-
-  for (const push of pushes) {
-    const refusal = await checkPush(ws, guard, push);
-    if (refusal) return refusal;
-  }
+  const refusal = await checkPushes(ws, guard, pushes, commands);
+  if (refusal) return refusal;
 
   return matched.length > 0 && matched.every(isPush) ? undefined : findHookRefusal(ws, guard);
-}
-
-async function checkPush(
-  ws: Workspace,
-  guard: ActiveGuard,
-  push: ShellCommand,
-): Promise<HookRefusal | undefined> {
-  const sent = await resolvePush(push);
-  if ("unknown" in sent) return { reason: sent.unknown, next: ["git push origin HEAD"] };
-
-  // Deleting a ref sends no commit, so the working tree is checked instead (`undefined`).
-  const targets = sent.deletes || sent.commits.length === 0 ? [...sent.commits, undefined] : sent.commits;
-
-  for (const commit of targets) {
-    const refusal = await findHookRefusal(ws, guard, commit);
-    if (refusal) return refusal;
-  }
-
-  return undefined;
 }
