@@ -4,6 +4,9 @@ import { expandBraces } from "./braces.ts";
 test.for([
   ["{1..2}{7..7}", ["17", "27"]],
   ["{10..8}", ["8", "9", "10"]],
+  ["{10..08}", ["08", "09", "10"]],
+  ["{9..010}", ["009", "010"]],
+  ["{0..01}", ["00", "01"]],
   ["{098..101}", ["098", "099", "100", "101"]],
   ["routes/${id,slug}", ["routes/$id", "routes/$slug"]],
   ["{a..c}/{{name}}/{1..2}", ["{a..c}/{{name}}/1", "{a..c}/{{name}}/2"]],
@@ -12,7 +15,7 @@ test.for([
   expect(expandBraces(pattern)).toEqual(alternatives);
 });
 
-test("a range is padded to the width of its first number", () => {
+test("a range is padded to the width of its first padded number", () => {
   expect(expandBraces("{01..100}")).toEqual(
     Array.from({ length: 100 }, (_, index) => String(index + 1).padStart(2, "0")),
   );

@@ -40,9 +40,9 @@ function markGroup(body: string): string {
   return body.includes(",") ? `<${body.replaceAll(",", "|")}>` : encode("{") + body + encode("}");
 }
 
-/** A range ascends, and only its first number says how wide the padding is. Bash pads to the wider one. */
+/** A range ascends, and is padded like its first number with a leading zero. Bash pads to the wider one. */
 function markRange(from: string, to: string): string {
-  const width = from.startsWith("0") ? from.length : 1;
+  const width = [from, to].find((end) => /^0\d/.test(end))?.length ?? 1;
   const [low, high] = [Math.min(Number(from), Number(to)), Math.max(Number(from), Number(to))];
   const range = (...ends: number[]) => `<${ends.map((end) => String(end).padStart(width, "0")).join("..")}>`;
   const firstWider = 10 ** width;
