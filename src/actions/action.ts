@@ -82,7 +82,7 @@ export type ActionResult = Observed | { readonly kind: "aborted"; readonly usage
 /** Runs one kind of action. It may throw `MissingValue` only before it has had any effect. */
 export type ActionRunner<A> = (action: A, ctx: ActionContext) => Promise<ActionResult>;
 
-export const largestOutput = 1024 * 1024;
+export const maxOutputBytes = 1024 * 1024;
 
 function withoutBigInt(_key: string, value: unknown): unknown {
   return typeof value === "bigint" ? new ExactNumber(String(value)).toJSON() : value;
@@ -97,7 +97,7 @@ export type ActionOutput = Pick<CompleteObservation, "output" | "masked">;
 export function toActionOutput(value: unknown, masker: Masker): ActionOutput {
   try {
     const text = withDigits(() => JSON.stringify(value, withoutBigInt));
-    if (Buffer.byteLength(text) > largestOutput) return {};
+    if (Buffer.byteLength(text) > maxOutputBytes) return {};
     if (masker.text(text) !== text) return { masked: true };
 
     const output = parseExact(text);

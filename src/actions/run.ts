@@ -8,7 +8,7 @@ import { spoolPath } from "../store/spools.ts";
 import type { Action, StepCommand } from "../workflow/plan.ts";
 import { expectsFailure } from "../workflow/structure.ts";
 import { render } from "../workflow/template.ts";
-import { type ActionContext, type ActionRunner, largestOutput } from "./action.ts";
+import { type ActionContext, type ActionRunner, maxOutputBytes } from "./action.ts";
 
 const unusableReport =
   'proviso: $PROVISO_USAGE gives no usable cost, so it is unknown. Write JSON such as {"cost": "0.12"}.\n';
@@ -116,7 +116,7 @@ function createOutputCollector(): OutputCollector {
   const unmasked = createDigester();
   const whole = createDigester();
   const start: Uint8Array[] = [];
-  let room = largestOutput;
+  let room = maxOutputBytes;
 
   return {
     add(bytes) {

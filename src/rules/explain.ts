@@ -111,21 +111,21 @@ function describeOwnState(state: RunState, evaluation: Standing): string {
   return objection ? `${id} was ${objection.reason}` : `${id} failed: ${stepState(state, id).reason}`;
 }
 
-function describeStaleCause(lapse: StaleCause): string {
-  switch (lapse.kind) {
+function describeStaleCause(cause: StaleCause): string {
+  switch (cause.kind) {
     case "expired":
-      return `expired at ${new Date(lapse.since).toISOString()}`;
+      return `expired at ${new Date(cause.since).toISOString()}`;
     case "postdated":
       return "is dated in the future";
     case "used":
-      return `was used up by an effect of run ${lapse.run}`;
+      return `was used up by an effect of run ${cause.run}`;
     case "objected":
-      return `was withdrawn by a later no in run ${lapse.run}`;
+      return `was withdrawn by a later no in run ${cause.run}`;
     case "cancelled":
-      return `was withdrawn when run ${lapse.run} was cancelled`;
+      return `was withdrawn when run ${cause.run} was cancelled`;
     case "outdated":
-      return lapse.step
-        ? `rests on ${lapse.step}, which is out of date`
+      return cause.step
+        ? `rests on ${cause.step}, which is out of date`
         : "is older than a step that has run again";
   }
 }

@@ -21,7 +21,7 @@ import { describeOutdatedWait, listStepsToResolve, mayRerun } from "./outdated.t
 import { findJumpTarget, followTrigger } from "./route.ts";
 import { type GateEvaluations, getEvaluation, type Standing } from "./standings.ts";
 
-export const mostRefreshes = 2;
+export const maxRefreshes = 2;
 
 /**
  * The gates that a refresh brings up to date, in file order: those that the run has passed, and `needed` with
@@ -152,7 +152,7 @@ function updateOutdated(state: RunState, step: Step, cutoff: number): EngineComm
 }
 
 function hasUsedAllRefreshes(state: RunState, step: Step): boolean {
-  return (state.refreshes.get(step.id) ?? 0) >= mostRefreshes;
+  return (state.refreshes.get(step.id) ?? 0) >= maxRefreshes;
 }
 
 /**

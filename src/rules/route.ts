@@ -6,7 +6,7 @@ import type { Step, Trigger } from "../workflow/plan.ts";
 import { getStep, listWithDescendants } from "../workflow/structure.ts";
 import { type EngineCommand, fail, record } from "./command.ts";
 
-export const longestFeedback = 32 * 1024;
+export const maxFeedbackLength = 32 * 1024;
 
 /** Where `on` sends the run, or `undefined` for the default. A step inside a group follows the group's. */
 export function findJumpTarget(state: RunState, step: Step, trigger: Trigger): string | undefined {
@@ -69,7 +69,7 @@ function buildFeedback(state: RunState, step: Step, trigger: Trigger, reason: st
     });
   });
 
-  if (tails.length > 0) return tails.join("\n").slice(-longestFeedback).toWellFormed();
+  if (tails.length > 0) return tails.join("\n").slice(-maxFeedbackLength).toWellFormed();
 
   return trigger === "passed" ? undefined : reason;
 }

@@ -39,8 +39,8 @@ export function describeUncertainWait(
 
 /** Describes the steps that a budget refused. */
 export function describeBudgetWait(state: RunState): WaitDetails {
-  const starved = [...state.budgetRefusals.values()];
-  const waiting = starved.map(({ step, gate, budget, code }): Waiting => {
+  const refusals = [...state.budgetRefusals.values()];
+  const waiting = refusals.map(({ step, gate, budget, code }): Waiting => {
     const { visits: visit } = stepState(state, gate ?? step);
     return gate === undefined
       ? { step, visit, for: "budget", budget, code }
@@ -49,7 +49,7 @@ export function describeBudgetWait(state: RunState): WaitDetails {
 
   return {
     reason: listed(
-      starved.map(({ step, reason, code }) => `${step} ${reason} (${code})`),
+      refusals.map(({ step, reason, code }) => `${step} ${reason} (${code})`),
       2,
     ),
     waiting: [...new Map(waiting.map((entry) => [entry.step, entry])).values()],

@@ -45,13 +45,13 @@ export const runFigures = {
   "Problems reported at once": count(workflowLimits.limits.problems),
 
   "A template with its values put in": bytes(workflowLimits.limits.characters),
-  "A command's output, as `steps.ID.output`": bytes(actionsAction.largestOutput),
+  "A command's output, as `steps.ID.output`": bytes(actionsAction.maxOutputBytes),
   "Items of `each`": count(subjectsItems.maxItems),
   "A file that lists them": bytes(subjectsItems.maxListFileBytes),
-  "`feedback`": bytes(rulesRoute.longestFeedback),
+  "`feedback`": bytes(rulesRoute.maxFeedbackLength),
   "Characters in a comment": count(projectComment.maxCommentLength),
   "`$PROVISO_USAGE`": bytes(usageFile.largestReport),
-  "Times that one refresh runs a gate again": count(rulesRefresh.mostRefreshes),
+  "Times that one refresh runs a gate again": count(rulesRefresh.maxRefreshes),
   "Wait for SQLite's write lock": time(sqliteDatabase.busyTimeoutMs),
 
   "Characters in an entry of `binds`": count(subjectsGlob.maxPatternLength),
