@@ -17,6 +17,22 @@ export interface FileTree {
   tracked(scope: "project" | "repository"): Promise<TrackedFiles | FileFault>;
   /** Whether `core.fileMode` is off, so that git may record other modes than the files have. */
   gitIgnoresModes(): Promise<boolean>;
+  /** The files that git tracks and a sparse checkout leaves out. The other members treat them as absent. */
+  sparse(): Promise<SparseFiles | FileFault | undefined>;
+  /** The versions of files that unpushed commits hold and this tree does not. Absent if history is not judged. */
+  outgoing?(): Promise<OutgoingFiles | FileFault | undefined>;
+}
+
+export interface SparseFiles {
+  readonly top: string;
+  /** Git's mode and object id, by path. */
+  readonly files: ReadonlyMap<string, string>;
+}
+
+export interface OutgoingFiles {
+  readonly top: string;
+  /** `name` is the path from `top`. */
+  readonly blobs: readonly { readonly name: string; readonly object: string }[];
 }
 
 export type TreeNode =

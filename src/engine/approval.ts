@@ -55,11 +55,8 @@ export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUn
 
   const commits = [];
   for (const { name, id } of pushed.commits) {
-    const files = await (await import("../subjects/snapshot/revision.ts")).openRevision(
-      ctx.dir,
-      id,
-      ctx.files,
-    );
+    const { openJudgedCommit } = await import("../subjects/judged-commit.ts");
+    const files = await openJudgedCommit(ctx, state, { rev: id, operation: step.requires, isSent: true });
     const gates = listGatesToJudge(state.plan, step.requires);
 
     commits.push({

@@ -19,8 +19,9 @@ interface BlobRequest {
 
 const missingObject = fileFault("is missing from git's objects");
 
-export function openBlobBatch(cwd: string, options: readonly string[]): BlobBatch {
-  const { child, ended } = startGit(cwd, [...options, "cat-file", "--batch", "--filters"]);
+/** With `raw`, blobs come as git stores them. */
+export function openBlobBatch(cwd: string, options: readonly string[], form?: "raw"): BlobBatch {
+  const { child, ended } = startGit(cwd, [...options, "cat-file", "--batch", ...(form ? [] : ["--filters"])]);
 
   // Git states a blob's size before conversion, so the end of each reply is marked by the answer
   // to a second request, for an object that cannot exist.
@@ -77,7 +78,8 @@ export function openBlobBatch(cwd: string, options: readonly string[]): BlobBatc
     if (requests.size === 0) setBusy(true);
 
     // The path only selects attributes, and must fit on the line.
-    child.stdin.write(`${object} ${path.replace(/^[ \t]|[\r\n]/g, "_")}\n${nonce}\n`);
+    const line = form ? object : `${object} ${path.replace(/^[ \t]|[\r\n]/g, "_")}`;
+    child.stdin.write(`${line}\n${nonce}\n`);
 
     return new Promise((settle) => requests.add({ header: "", onPiece, settle }));
   }

@@ -18,8 +18,9 @@ export interface GitBlob {
 
 /** A repository's blobs as a clean checkout would write them: line ends converted, filters run. */
 export interface VirtualCheckout {
-  digest(blob: GitBlob): Promise<FileDigest | FileFault>;
-  read(blob: GitBlob): AsyncIterable<Uint8Array>;
+  /** Here and in `read`, `raw` takes the bytes as git stores them. */
+  digest(blob: GitBlob, form?: "raw"): Promise<FileDigest | FileFault>;
+  read(blob: GitBlob, form?: "raw"): AsyncIterable<Uint8Array>;
   /** Reads a whole blob into memory. For small ones, such as links and `.gitattributes`. */
   readAll(blob: GitBlob): Promise<Buffer | FileFault>;
   close(): void;
@@ -38,6 +39,7 @@ interface ScratchTree {
 export function openCheckout(gitDir: string, attributes: ReadonlyMap<string, Buffer>): VirtualCheckout {
   let staged: Promise<ScratchTree> | undefined;
   let scratch: string | undefined;
+  let rawBatch: BlobBatch | undefined;
 
   async function createScratchTree(): Promise<ScratchTree> {
     const folder = mkdtempSync(join(tmpdir(), "proviso-rev-"));
@@ -57,17 +59,26 @@ export function openCheckout(gitDir: string, attributes: ReadonlyMap<string, Buf
   const streamBlob = (
     { object, name }: GitBlob,
     onPiece: (piece: Buffer) => void,
+    form?: "raw",
   ): Promise<FileFault | undefined> =>
-    getScratchTree().then(({ batch }) => batch.read(object, name, onPiece), unreadableFault);
+    getScratchTree().then(({ batch, folder, options }) => {
+      if (form) rawBatch ??= openBlobBatch(folder, options, form);
 
-  async function digest(blob: GitBlob): Promise<FileDigest | FileFault> {
+      return ((form && rawBatch) || batch).read(object, name, onPiece);
+    }, unreadableFault);
+
+  async function digest(blob: GitBlob, form?: "raw"): Promise<FileDigest | FileFault> {
     const state = createDigester();
     let size = 0;
 
-    const problem = await streamBlob(blob, (piece) => {
-      state.update(piece);
-      size += piece.length;
-    });
+    const problem = await streamBlob(
+      blob,
+      (piece) => {
+        state.update(piece);
+        size += piece.length;
+      },
+      form,
+    );
 
     return problem ?? { digest: state.digest(), size };
   }
@@ -78,13 +89,12 @@ export function openCheckout(gitDir: string, attributes: ReadonlyMap<string, Buf
     return (await streamBlob(blob, (piece) => pieces.push(piece))) ?? Buffer.concat(pieces);
   }
 
-  async function* read({ object, name }: GitBlob): AsyncIterable<Uint8Array> {
+  async function* read({ object, name }: GitBlob, form?: "raw"): AsyncIterable<Uint8Array> {
     const { folder, options } = await getScratchTree();
     const { child, ended } = startGit(folder, [
       ...options,
       "cat-file",
-      "--filters",
-      `--path=${name}`,
+      ...(form ? ["blob"] : ["--filters", `--path=${name}`]),
       object,
     ]);
 
@@ -98,6 +108,8 @@ export function openCheckout(gitDir: string, attributes: ReadonlyMap<string, Buf
   function close(): void {
     staged?.then(({ batch }) => batch.close(), unreadableFault);
     if (scratch) rmSync(scratch, { recursive: true, force: true });
+    rawBatch?.close();
+    rawBatch = undefined;
     staged = undefined;
     scratch = undefined;
   }

@@ -16,8 +16,14 @@ import { isTurnedOff } from "./settings.ts";
 export interface CommitTree {
   readonly nodes: Map<string, TreeNode>;
   readonly children: Map<string, Set<string>>;
-  readonly blobs: Map<string, GitBlob & { readonly checkout: VirtualCheckout }>;
+  readonly blobs: Map<string, CommittedBlob>;
   readonly checkouts: VirtualCheckout[];
+  /** The mode and object id of each file that was left out. It is in none of the other members. */
+  readonly omitted: Map<string, string>;
+}
+
+export interface CommittedBlob extends GitBlob {
+  readonly checkout: VirtualCheckout;
 }
 
 interface TreeEntry extends GitBlob {
@@ -27,13 +33,29 @@ interface TreeEntry extends GitBlob {
 
 const modes = { executable: "100755", link: "120000", submodule: "160000" };
 
-export async function readCommit(top: string, id: string): Promise<CommitTree | FileFault> {
-  const commit: CommitTree = { nodes: new Map(), children: new Map(), blobs: new Map(), checkouts: [] };
+/** Leaves out the files at the paths in `omit`. */
+export async function readCommit(
+  top: string,
+  id: string,
+  omit?: ReadonlyMap<string, unknown>,
+): Promise<CommitTree | FileFault> {
+  const commit: CommitTree = {
+    nodes: new Map(),
+    children: new Map(),
+    blobs: new Map(),
+    checkouts: [],
+    omitted: new Map(),
+  };
 
-  return (await addRepository(commit, top, id)) ?? commit;
+  return (await addRepository(commit, top, id, omit)) ?? commit;
 }
 
-async function addRepository(commit: CommitTree, top: string, id: string): Promise<FileFault | undefined> {
+async function addRepository(
+  commit: CommitTree,
+  top: string,
+  id: string,
+  omit?: ReadonlyMap<string, unknown>,
+): Promise<FileFault | undefined> {
   const [items, gitDir] = await Promise.all([
     listTreeEntries(top, id),
     readGitOutput(top, ["rev-parse", "--absolute-git-dir"]),
@@ -53,6 +75,11 @@ async function addRepository(commit: CommitTree, top: string, id: string): Promi
   for (const item of items) {
     const path = childPath(top, item.name);
     const target = small.links.get(item.name);
+
+    if (omit?.has(path)) {
+      commit.omitted.set(path, `${item.mode} ${item.object}`);
+      continue;
+    }
 
     addToFolders(commit, top, path);
 

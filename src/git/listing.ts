@@ -55,7 +55,8 @@ async function addRepository(
 
     if (garbled.size > 0 && garbled.has(record))
       listing.faults.set(path, isRepository ? { ...nonUtf8Name } : nonUtf8Name);
-    else if (isRepository) nested.add(path);
+    // A submodule that a sparse checkout leaves out is absent, like any other file there.
+    else if (isRepository && (record[0] !== "S" || existsSync(path))) nested.add(path);
     else listing.paths.push(path);
 
     if (record[0] !== "?" && record.startsWith("100755", 2)) listing.executables.add(path);

@@ -43,12 +43,16 @@ export function startGit(cwd: string, args: readonly string[]): GitProcess {
   return { child, ended };
 }
 
-export async function runGit(cwd: string, args: readonly string[]): Promise<GitOutput | FileFault> {
+export async function runGit(
+  cwd: string,
+  args: readonly string[],
+  input = "",
+): Promise<GitOutput | FileFault> {
   try {
     const { child, ended } = startGit(cwd, args);
     const pieces: Buffer[] = [];
 
-    child.stdin.end();
+    child.stdin.end(input);
     child.stdout.on("data", (piece: Buffer) => pieces.push(piece));
     const stderr = await ended;
 

@@ -1,7 +1,8 @@
 // Which events of a run also go into the project's journal.
 import { computeJsonDigest, type Digest } from "../core/digest.ts";
+import { summarizeOutgoing } from "../gates/outgoing.ts";
 import { getStep } from "../workflow/structure.ts";
-import { getDecisionRef } from "./decisions.ts";
+import { getDecisionRef, getDecisionSubjects } from "./decisions.ts";
 import type { EventOf, Intent, RunEvent, Target } from "./events.ts";
 import type { EffectOutcome, HistoryDetail, HistoryFact } from "./history.ts";
 import { findSignature } from "./quorum.ts";
@@ -48,7 +49,11 @@ function describeDecision(state: RunState, event: EventOf<"decision">): HistoryD
   const signer = findSignature(state, event)?.signer.principal;
   if (event.check || (getStep(state.plan, gate).gate?.approvers && signer === undefined)) return undefined;
 
-  return { type: "run_decided", gate, decision, digest, implied, comment, signer };
+  // Only an unsigned decision is stored as a difference, and that one counts at once.
+  const whole = event.base === undefined ? undefined : state.decisions.get(gate);
+  const outgoing = summarizeOutgoing(whole ? getDecisionSubjects(whole) : event.subjects);
+
+  return { type: "run_decided", gate, decision, digest, implied, outgoing, comment, signer };
 }
 
 function describeStart(state: RunState, intent: Intent): HistoryDetail | undefined {

@@ -4,6 +4,7 @@
 import { type Actor, kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { DecisionKind } from "../gates/gate.ts";
+import type { OutgoingSummary } from "../gates/outgoing.ts";
 import type { Envelope, EventRef, Target } from "./events.ts";
 import { applyPlanStart, clonePlanChoices, type PlanHistory } from "./plans-in-force.ts";
 
@@ -53,6 +54,7 @@ export interface RunDecided {
   readonly decision: DecisionKind;
   readonly digest: Digest;
   readonly implied?: true;
+  readonly outgoing?: OutgoingSummary;
   readonly comment?: string;
   /** The principal whose signature it has. */
   readonly signer?: string;

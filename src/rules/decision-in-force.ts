@@ -1,7 +1,8 @@
 // Which decision counts at a gate, among those of all the workflow's runs.
 import { kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
-import type { SubjectSet } from "../gates/subject-set.ts";
+import { compileCoverageTest, isOutgoingKey } from "../gates/outgoing.ts";
+import { SubjectSet } from "../gates/subject-set.ts";
 import {
   asObjection,
   createCarriedDecision,
@@ -80,8 +81,13 @@ export function listRelevantDecisions(
   if (!bound || decisions.length === 0) return [];
 
   const digest = computeCurrentDigest(records.state, step, bound);
+  const covers =
+    digest && decisions.some(({ outgoing }) => outgoing) && compileCoverageTest(bound.subjects, digest);
 
   return decisions.filter((decision) => {
+    if (covers && decision.outgoing && !isRefusal(decision.decision) && covers(decision.outgoing))
+      return true;
+
     // An objection from format 1 covers only the subjects listed in `binds`.
     const isOldNo = !decision.implied && isRefusal(decision.decision);
     return decision.digest === digest || (isOldNo && decision.digest === bound.declared.digest);
@@ -157,7 +163,7 @@ export function findRecorded(
 /**
  * The later objection that withdraws an approval: one in the same run, or about subjects that the approval
  * covers. An approval covers more than its own digest if its gate tolerates changes, or if it is from format
- * 1.
+ * 1, or if it has outgoing subjects.
  */
 export function findLaterObjection(
   records: Records,
@@ -168,8 +174,10 @@ export function findLaterObjection(
     records.project.history.runs.get(run)?.inputs;
   const mayCover = (no: RecordedDecision): boolean =>
     (!step.gate.expiresOnChange || (!yes.implied && no.implied === true)) && inputsOf(no) === inputsOf(yes);
+  const isAboutSame = (no: RecordedDecision): boolean =>
+    no.digest === yes.digest || (no.outgoing?.rest ?? no.digest) === yes.outgoing?.rest;
   const withdraws = (no: RecordedDecision): boolean =>
-    no.run === yes.run || (!step.action && (no.digest === yes.digest || mayCover(no)));
+    no.run === yes.run || (!step.action && (isAboutSame(no) || mayCover(no)));
 
   return listDecisionsAt(records, step.id).findLast(
     (later) => later.order > yes.order && isRefusal(later.decision) && withdraws(later),
@@ -274,13 +282,25 @@ function toCarriedDecision(
 /**
  * The subjects that a decision is compared with: in format 1, only those listed in `binds`. The run's format
  * is checked first, because a signature covers it and does not cover the decision's `implied` flag.
+ * An outgoing subject of an approval counts as still there, since sending less needs no new one.
  */
 export function selectCoveredSubjects(
   state: RunState,
   decision: RunDecision | undefined,
   bound: SubjectSet,
 ): SubjectSet {
-  return state.started.format || !decision || decision.event.implied ? bound : bound.declared;
+  if (!decision) return bound;
+  if (!state.started.format && !decision.event.implied) return bound.declared;
+  if (decision.event.check || isRefusal(decision.event.decision)) return bound;
+
+  const decided = getDecisionSubjects(decision);
+  const gone = Object.keys(decided).filter((key) => isOutgoingKey(key) && !bound.found.has(key));
+  if (gone.length === 0) return bound;
+
+  return SubjectSet.union([
+    bound,
+    new SubjectSet(new Map(gone.map((key) => [key, { digest: decided[key] as Digest }]))),
+  ]);
 }
 
 function isAbout(state: RunState, decision: RunDecision, bound: SubjectSet): boolean {
@@ -296,5 +316,7 @@ function isAbout(state: RunState, decision: RunDecision, bound: SubjectSet): boo
 function computeCurrentDigest(state: RunState, step: GateStep, bound: SubjectSet): Digest | null {
   const last = state.decisions.get(step.id);
 
-  return last?.event.implied && isAbout(state, last, bound) ? last.event.digest : bound.digest;
+  const isSame = last?.event.implied && last.event.count === bound.found.size && isAbout(state, last, bound);
+
+  return isSame ? last.event.digest : bound.digest;
 }

@@ -2,7 +2,7 @@
 // gate binds into digests. It reads files and asks git, and writes only its digest cache and approved copies.
 
 import type { Digest } from "../core/digest.ts";
-import type { FileDigest } from "../core/file-tree.ts";
+import type { FileDigest, FileTree } from "../core/file-tree.ts";
 import type { MissingSubject } from "../gates/subject-set.ts";
 
 /** A project's files, as they are in the working tree or in one commit. */
@@ -25,6 +25,7 @@ export interface FileSnapshot {
   has?(path: string): boolean;
   /** The project's folder. Absent if the snapshot has no access to files. */
   readonly root?: string;
+  readonly outgoing?: FileTree["outgoing"];
 }
 
 export interface FileEntry {
@@ -36,7 +37,7 @@ export interface FileExpansion {
   /** By path relative to the project, with `/` between its parts. */
   readonly files: ReadonlyMap<string, FileDigest>;
   readonly missing: readonly MissingSubject[];
-  /** The files' modes and links, by subject key. */
+  /** The files' modes and links, and the list of those that a sparse checkout leaves out, by subject key. */
   readonly attributes?: ReadonlyMap<string, FileAttribute>;
 }
 

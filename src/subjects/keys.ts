@@ -1,6 +1,6 @@
 // Converts between a file's path and its subject key.
 
-const prefixed = /^(input|step|each|budget|context|card|verify|mode|link):/;
+const prefixed = /^(input|step|each|budget|context|card|verify|mode|link|outgoing|sparse):/;
 
 /** A file's subject key is its path, with `./` in front if it could be taken for another kind of key. */
 export function pathToKey(path: string): string {

@@ -16,6 +16,7 @@ import { expandBinds, renderBinds, toValueSubject } from "./entries.ts";
 import type { FileSnapshot } from "./files.ts";
 import { escapeGlob } from "./glob/escape.ts";
 import { type EachItem, type EachListing, listItems } from "./items.ts";
+import { addOutgoing } from "./outgoing.ts";
 import { listVerifySubjects } from "./verify-subjects.ts";
 
 /** Caches every answer, so that all questions about one snapshot get consistent answers. */
@@ -61,6 +62,13 @@ export class SubjectResolver {
   }
 
   async #gate(step: GateStep): Promise<SubjectSet> {
+    const bound = await this.#withEffectReads(step);
+
+    // A check reads the files on disk, so only a person can judge what earlier commits hold.
+    return step.action ? bound : addOutgoing(step, bound, this.#state, this.snapshot);
+  }
+
+  async #withEffectReads(step: GateStep): Promise<SubjectSet> {
     const declared = await (step.gate.inherits ? this.#closure(step) : this.#own(step));
     const effects = listEffects(this.#state.plan, step);
     if (effects.length === 0) return declared;

@@ -50,6 +50,7 @@ function createPrunedTree(root: string, paths: readonly string[]): FileTree {
     node: memoize((path) => readNodeOnDisk(path)),
     read: readOnDisk,
     gitIgnoresModes: async () => false,
+    sparse: async () => undefined,
 
     // No digests are computed, because only the names matter here and the caller reads each file itself.
     digest: async (files) => files.map(() => ({ digest: "", size: 0 })),

@@ -14,6 +14,8 @@ import { getCurrentStore, type Workspace } from "../workspace.ts";
 export interface AuthorizeOptions extends RunChoice {
   /** Reads the files that git tracks from this commit, not from the working tree. */
   readonly rev?: string;
+  /** That commit is about to be pushed. */
+  readonly isSent?: boolean;
 }
 
 /** The answer for a project that has no run yet. */
@@ -52,12 +54,15 @@ export async function authorizeOperation(
   const refusal = findRunRefusal(selected);
   if (refusal) return refuse(new Map(), [refusal]);
 
-  const { rev } = options;
-  const { dir, files } = getRunWorkspace(ws, selected);
+  const { rev, isSent } = options;
   const revision =
     rev === undefined
       ? undefined
-      : await (await import("../../subjects/snapshot/revision.ts")).openRevision(dir, rev, files);
+      : await (await import("../../subjects/judged-commit.ts")).openJudgedCommit(
+          getRunWorkspace(ws, selected),
+          state,
+          { rev, operation, isSent },
+        );
   const { permission, standings } = await checkPermission(ws, selected, { operation, revision }).finally(() =>
     revision?.close(),
   );

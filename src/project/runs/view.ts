@@ -165,7 +165,11 @@ function buildGateView(records: Records, standing: Standing): GateView {
   const { step, bound, changed, quorumProgress, decision } = standing;
   const decided = decision?.event.implied && !decision.origin ? decision.event.digest : undefined;
   // Reuses the decision's digest, because hashing 20,000 keys again costs as much as checking the files.
-  const unchanged = decided !== undefined && changed.length === 0 && bound.missing.length === 0;
+  const unchanged =
+    decided !== undefined &&
+    decision?.event.count === bound.found.size &&
+    changed.length === 0 &&
+    bound.missing.length === 0;
   const labels = changed.flatMap((key) => (state.labels.has(key) ? [[key, state.labels.get(key)]] : []));
 
   return {

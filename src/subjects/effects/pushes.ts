@@ -11,7 +11,7 @@ import { locateRepository } from "../../git/queries.ts";
 import type { Step } from "../../workflow/plan.ts";
 import type { TemplateScope } from "../../workflow/template.ts";
 import { maxKeptBytes } from "../kept-content.ts";
-import { listStepCommands, renderScript, type StepCommand } from "./step-commands.ts";
+import { ignoreUnreadable, listStepCommands, renderScript, type StepCommand } from "./step-commands.ts";
 
 export type StepPushes = { readonly commits: readonly PushedCommit[] } | UnknownPush;
 
@@ -44,6 +44,13 @@ export async function findPushedCommits(step: Step, scope: TemplateScope, dir: s
 
     return /\bpush\b/.test(JSON.stringify(step.action)) ? { unknown: error.message } : { commits: [] };
   }
+}
+
+/** Whether the step's command, or a script that it runs, has a `git push`. */
+export async function runsGitPush(step: Step, scope: TemplateScope, dir: string): Promise<boolean> {
+  return (await listStepCommands(renderScript(step, scope), { dir, readText }).catch(ignoreUnreadable)).some(
+    isPush,
+  );
 }
 
 async function readText(path: string): Promise<string | undefined> {

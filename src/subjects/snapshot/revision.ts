@@ -2,31 +2,53 @@
 
 import { dirname } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
-import type { FileDigest } from "../../core/file-tree.ts";
 import {
   absentNode,
   type FileFault,
   type FileTree,
   type FolderEntry,
-  fileFault,
+  type OutgoingFiles,
   type TrackedFiles,
   type TreeNode,
 } from "../../core/file-tree.ts";
 import { memoize } from "../../core/memoize.ts";
-import { relativePath } from "../../core/paths.ts";
+import { childPath } from "../../core/paths.ts";
+import type { GitBlob } from "../../git/checkout.ts";
 import { type CommitTree, readCommit } from "../../git/commit.ts";
 import { listTracked } from "../../git/listing.ts";
+import { hasRemote, listOutgoingBlobs } from "../../git/outgoing.ts";
 import { findCommitId, findTopFolder } from "../../git/queries.ts";
 import { ignoresFileModes } from "../../git/settings.ts";
+import { listSparseFiles } from "../../git/sparse.ts";
+import { isBlobContent } from "../../git/working-blobs.ts";
 import type { FileSnapshot, ProjectFiles } from "../files.ts";
-import { escapeGlob } from "../glob/escape.ts";
+import { CommittedContent, type ExpectedDigests } from "./committed-content.ts";
 import { listOnDisk, readNodeOnDisk, resolveRoot } from "./disk.ts";
 import { createSnapshot } from "./snapshot.ts";
 
-const blobsAtOnce = 512;
+/** What it takes to compare a commit with decisions. */
+export interface RevisionOptions {
+  readonly expected?: ExpectedDigests;
+  /** The commit is about to be pushed, so its history counts even if the repository has no remote. */
+  readonly isSent?: boolean;
+}
+
+interface OpenCommit {
+  readonly root: string;
+  readonly id: string;
+  readonly commit: CommitTree;
+  /** What git tracks or would track in the working tree. */
+  readonly now: TrackedFiles;
+  readonly ignoresModes: boolean;
+}
 
 /** Opens the files at a revision. Files that git ignores still come from `working`. */
-export async function openRevision(dir: string, rev: string, working: ProjectFiles): Promise<ProjectFiles> {
+export async function openRevision(
+  dir: string,
+  rev: string,
+  working: ProjectFiles,
+  options: RevisionOptions = {},
+): Promise<ProjectFiles> {
   const root = resolveRoot(dir);
   const refuse = (cause: string): Error =>
     new ProvisoError("REVISION_NOT_FOUND", `Cannot read revision ${JSON.stringify(rev)}: ${cause}.`);
@@ -37,15 +59,18 @@ export async function openRevision(dir: string, rev: string, working: ProjectFil
   const id = await findCommitId(top, rev);
   if (!id) throw refuse("it names no commit here. Check its spelling, or fetch it");
 
+  const sparse = await listSparseFiles(top);
+  if (sparse && "reason" in sparse) throw refuse(`${top} ${sparse.reason}`);
+
   const [commit, now, ignoresModes] = await Promise.all([
-    readCommit(top, id),
+    readCommit(top, id, sparse?.files),
     listTracked(top, top),
     ignoresFileModes(root),
   ]);
   if ("reason" in commit) throw refuse(`it ${commit.reason}`);
   if ("reason" in now) throw refuse(`${top} ${now.reason}`);
 
-  const treeOver = overlayCommit(root, commit, now, ignoresModes);
+  const treeOver = overlayCommit({ root, id, commit, now, ignoresModes }, options);
 
   return {
     snapshot: () => createSnapshot(treeOver(working.snapshot())),
@@ -57,18 +82,13 @@ export async function openRevision(dir: string, rev: string, working: ProjectFil
 }
 
 function overlayCommit(
-  root: string,
-  commit: CommitTree,
-  now: TrackedFiles,
-  ignoresModes: boolean,
+  opened: OpenCommit,
+  { expected, isSent }: RevisionOptions,
 ): (working: FileSnapshot) => FileTree {
+  const { root, commit, now, ignoresModes } = opened;
   const notIgnored = new Set(now.paths);
   const tracked = listCommitFiles(commit, now.top);
-  const digestCommitted = memoize((path: string) => {
-    const blob = commit.blobs.get(path);
-
-    return blob?.checkout.digest(blob);
-  });
+  const sparse = commit.omitted.size > 0 ? { top: now.top, files: commit.omitted } : undefined;
 
   return (working) => {
     // A folder of the commit may be a link on disk now. The files behind that link do not belong to the
@@ -100,41 +120,46 @@ function overlayCommit(
       ];
     }
 
-    async function digestIgnored(path: string): Promise<FileDigest | FileFault> {
-      const key = relativePath(root, path);
-      const { files, missing } = await working.expand([{ kind: "path", text: escapeGlob(key) }]);
-
-      return files.get(key) ?? fileFault(missing[0]?.reason ?? "cannot be read");
-    }
-
-    async function digest(paths: readonly string[]): Promise<(FileDigest | FileFault)[]> {
-      const digests = [];
-
-      for (let start = 0; start < paths.length; start += blobsAtOnce) {
-        const some = paths.slice(start, start + blobsAtOnce);
-        const asked = some.map((path) => ({ path, answer: digestCommitted(path) }));
-
-        for (const { path, answer } of asked) digests.push(await (answer ?? digestIgnored(path)));
-      }
-
-      return digests;
-    }
-
-    function read(path: string): AsyncIterable<Uint8Array> {
-      const blob = commit.blobs.get(path);
-
-      return blob ? blob.checkout.read(blob) : working.read(relativePath(root, path));
-    }
+    const content = new CommittedContent(root, commit, working, expected);
 
     return {
       root,
       node,
       list: memoize(list),
-      digest,
-      read,
+      digest: (paths) => content.digest(paths),
+      read: (path) => content.read(path),
       tracked: async () => tracked,
       gitIgnoresModes: async () => ignoresModes,
+      sparse: async () => sparse,
+      outgoing: async () =>
+        isSent || (await hasRemote(now.top)) ? listOutgoing(opened, content) : undefined,
     };
+  };
+}
+
+/** Ask after the files have been digested, since what the tip shows depends on the bytes chosen for them. */
+async function listOutgoing(
+  { id, commit, now: { top } }: OpenCommit,
+  content: CommittedContent,
+): Promise<OutgoingFiles | FileFault> {
+  const all = await listOutgoingBlobs(top, id);
+  if ("reason" in all) return all;
+
+  const isAtTip = ({ name, object }: GitBlob): boolean => {
+    const path = childPath(top, name);
+    const node = commit.nodes.get(path);
+
+    return node?.kind === "link"
+      ? isBlobContent(object, Buffer.from(node.target))
+      : commit.blobs.get(path)?.object === object;
+  };
+
+  return {
+    top,
+    blobs: [
+      ...all.filter((blob) => !isAtTip(blob)),
+      ...(await content.listUnshown(top, all.filter(isAtTip))),
+    ],
   };
 }
 

@@ -1,8 +1,9 @@
 // Builds a snapshot from a file tree. The disk and a commit share this code, so they give the same answers.
 
 import { resolve } from "node:path";
+import { computeDigest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import type { FileDigest, FileTree } from "../../core/file-tree.ts";
+import type { FileDigest, FileTree, SparseFiles } from "../../core/file-tree.ts";
 import { getOrCompute } from "../../core/memoize.ts";
 import { relativePath } from "../../core/paths.ts";
 import type { MissingSubject } from "../../gates/subject-set.ts";
@@ -10,6 +11,7 @@ import type { FileEntry, FileExpansion, FileSnapshot } from "../files.ts";
 import { compileExclusion, type PathExclusion } from "../glob/exclusion.ts";
 import { maxPatternLength, tooLong } from "../glob/glob.ts";
 import { collectAttributes } from "./attributes.ts";
+import { compileEntryMatcher } from "./entry-matcher.ts";
 import { expandGitEntry } from "./git-entry.ts";
 import { expandPathEntry, parseEntryPatterns } from "./path-entry.ts";
 import { createPathResolver, type PathResolver, type ResolvedPath } from "./resolve-links.ts";
@@ -53,6 +55,7 @@ export function createSnapshot(tree: FileTree): FileSnapshot {
     realPath: (path) => relativePath(tree.root, resolvePath(path).real),
     has: (path) => resolvePath(path).node.kind !== "absent",
     root: tree.root,
+    outgoing: tree.outgoing,
   };
 }
 
@@ -108,7 +111,27 @@ async function expandEntry(
     missing.push({ key: written, reason: refusal?.reason ?? "matches no file" });
   }
 
-  return { files, attributes, missing };
+  const sparse = await tree.sparse();
+  if (!sparse) return { files, attributes, missing };
+  if ("reason" in sparse) return { files, missing: [{ key: written, reason: sparse.reason }] };
+
+  const text = listLeftOut(tree.root, sparse, entry);
+  const leftOut = { digest: computeDigest(text), text, implied: true } as const;
+
+  return {
+    files,
+    attributes: text ? new Map(attributes).set(`sparse:${written}`, leftOut) : attributes,
+    missing,
+  };
+}
+
+/** The entry's files that a sparse checkout leaves out, one a line. Git's object id stands for the content. */
+function listLeftOut(root: string, { top, files }: SparseFiles, entry: FileEntry): string {
+  const matches = compileEntryMatcher(root, top, [entry]);
+
+  return Array.from(files, ([path, id]) => (matches(path) ? `${id} ${relativePath(root, path)}\n` : "")).join(
+    "",
+  );
 }
 
 function parseExcludes(

@@ -6,12 +6,14 @@ import { childPath } from "../../core/paths.ts";
 import { listTracked } from "../../git/listing.ts";
 import { findTopFolder } from "../../git/queries.ts";
 import { ignoresFileModes } from "../../git/settings.ts";
+import { listSparseFiles } from "../../git/sparse.ts";
 import { yieldIfDue } from "../../process/yield.ts";
 import type { FileSnapshot, ProjectFiles } from "../files.ts";
 import { type DigestCache, openDigestCache } from "./digest-cache.ts";
 import { listOnDisk, readNodeOnDisk, readOnDisk, resolveRoot } from "./disk.ts";
 import { hashFile } from "./hash-file.ts";
 import { createSnapshot } from "./snapshot.ts";
+import { listWorkingOutgoing } from "./working-outgoing.ts";
 
 /** Opens the files in `dir`. Each snapshot reads the disk anew, with the help of the digest cache. */
 export function openWorkingTree(dir: string): ProjectFiles {
@@ -28,18 +30,20 @@ export function openWorkingTree(dir: string): ProjectFiles {
 
 const noCache: DigestCache = { get: () => undefined, set: () => {}, save: () => {} };
 
-/** A snapshot that hashes every file, for an untrusted folder whose digest cache could be forged. */
+/** A snapshot that hashes every file, for an untrusted folder whose digest cache could be forged. It reads no history. */
 export function createUncachedSnapshot(
   dir: string,
   through: (tree: FileTree) => FileTree = (tree) => tree,
 ): FileSnapshot {
-  return createSnapshot(through(createDiskTree(resolveRoot(dir), () => noCache)));
+  return createSnapshot(through({ ...createDiskTree(resolveRoot(dir), () => noCache), outgoing: undefined }));
 }
 
 function createDiskTree(root: string, openCache: () => DigestCache): FileTree {
   const top = memoize(findTopFolder);
   const digests = new Map<string, Promise<FileDigest | FileFault>>();
   let ignoresModes: Promise<boolean> | undefined;
+  let sparse: ReturnType<FileTree["sparse"]> | undefined;
+  let outgoing: ReturnType<typeof listWorkingOutgoing> | undefined;
 
   async function digestOne(path: string): Promise<FileDigest | FileFault> {
     const hashed = await hashFile(path);
@@ -66,7 +70,7 @@ function createDiskTree(root: string, openCache: () => DigestCache): FileTree {
     return typeof folder === "string" ? listTracked(top(root), folder) : folder;
   }
 
-  return {
+  const tree: FileTree = {
     root,
     node: memoize((path) => readNodeOnDisk(path, openCache())),
     list: memoize(listOnDisk),
@@ -74,5 +78,9 @@ function createDiskTree(root: string, openCache: () => DigestCache): FileTree {
     read: readOnDisk,
     tracked: memoize(tracked),
     gitIgnoresModes: () => (ignoresModes ??= ignoresFileModes(root)),
+    sparse: () => (sparse ??= listSparseFiles(root)),
+    outgoing: () => (outgoing ??= listWorkingOutgoing(tree)),
   };
+
+  return tree;
 }
