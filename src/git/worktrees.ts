@@ -62,6 +62,18 @@ export function isNestedWorktree(folder: string): boolean {
   return isSameRepository(inner, findRepository(dirname(folder)));
 }
 
+/** Whether the folder is in a linked worktree whose repository has moved, or is not mounted here. */
+export function isStrandedWorktree(folder: string): boolean {
+  for (let top = resolve(folder); top !== dirname(top); top = dirname(top)) {
+    if (!existsSync(join(top, ".git"))) continue;
+
+    const gitDir = /^gitdir: (.*\/worktrees\/[^/]+)$/.exec(readText(join(top, ".git")) ?? "")?.[1];
+    return gitDir !== undefined && !existsSync(resolve(top, gitDir));
+  }
+
+  return false;
+}
+
 /** With `extensions.worktreeConfig`, git moves `core.bare` and `core.worktree` to the second file. */
 function readConfig({ commonDir }: Repository): string {
   return ["config", "config.worktree"].map((name) => readText(join(commonDir, name)) ?? "").join("\n");

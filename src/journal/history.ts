@@ -81,6 +81,8 @@ export interface RecordedRun {
   readonly isByPerson: boolean;
   /** The id of its linked worktree. Absent for the main checkout. */
   readonly worktree?: string;
+  /** Set if it was reassigned, and so has another runner than its start names. */
+  readonly runner?: string;
 }
 
 export interface RecordedDecision extends RunDecided, EventRef {
@@ -193,7 +195,11 @@ export function applyToHistory(history: History, event: HistoryFact & Envelope):
 
   switch (event.type) {
     case "run_decided":
-      workflow.decisions.push({ ...event, order });
+      // A decision that was taken in from a worktree's store may belong before others.
+      workflow.decisions.splice(workflow.decisions.findLastIndex((one) => one.order <= order) + 1, 0, {
+        ...event,
+        order,
+      });
       return;
 
     case "step_ran":

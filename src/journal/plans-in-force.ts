@@ -20,6 +20,8 @@ export interface PlanStart {
   readonly worktree?: string;
   /** Set if the worktree stands in for the main checkout. */
   readonly default_branch?: true;
+  /** Set for a run from a store that the worktree had to itself. Its plan never becomes the project's. */
+  readonly isTakenIn?: boolean;
 }
 
 /** `elsewhere`: it is in force only in other worktrees. */
@@ -52,10 +54,10 @@ export function listPlansInForce(history: PlanHistory, worktree: string | undefi
 
 /** A person who starts a plan replaces the one that had its name or its file. The first plan is the project's. */
 export function applyPlanStart(history: PlanHistory, start: PlanStart, isByPerson: boolean): void {
-  const { plan, workflow, file, worktree, default_branch } = start;
+  const { plan, workflow, file, worktree, default_branch, isTakenIn } = start;
   const places = [`name:${workflow}`, ...(file === undefined ? [] : [`file:${file}`])];
 
-  if (worktree === undefined || default_branch || history.inForce.size === 0) {
+  if (!isTakenIn && (worktree === undefined || default_branch || history.inForce.size === 0)) {
     if (isByPerson) choosePlan(history, history, places, plan);
     for (const place of places) if (!history.inForce.has(place)) history.inForce.set(place, plan);
   }

@@ -18,11 +18,30 @@ export type ProjectFact =
   | { readonly type: "store_copied"; readonly runner: string }
   /** A person removed this stored content on purpose. */
   | { readonly type: "content_redacted"; readonly digests: readonly Digest[]; readonly comment?: string }
+  /** These runs work in a worktree of this runner. The worktree was once a runner of its own. */
+  | {
+      readonly type: "runs_reassigned";
+      readonly runs: readonly string[];
+      readonly worktree: string;
+      readonly runner: string;
+    }
+  | TakenIn
   | ConsentGranted
   | ConsentRevoked
   | HistoryFact
   | SharedBudgetFact
   | StrategyFact;
+
+/** An event from the project journal of a store that a worktree had to itself. */
+export interface TakenIn {
+  readonly type: "taken_in";
+  readonly worktree: string;
+  readonly event: ProjectEvent;
+  /** For a fact of a run: its place in time among this journal's events, as a fraction between two `seq`. */
+  readonly order?: number;
+  /** Set if it is kept only as a record, and changes nothing. */
+  readonly overruled?: true;
+}
 
 export type ProjectEvent = ProjectFact & Envelope;
 
@@ -73,6 +92,16 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
     case "run_cancelled":
       applyToHistory(state.history, event);
       return;
+    case "taken_in":
+      if (!event.overruled) applyTakenIn(state, event);
+      return;
+    case "runs_reassigned":
+      for (const run of event.runs) {
+        const recorded = state.history.runs.get(run);
+        if (recorded)
+          state.history.runs.set(run, { ...recorded, worktree: event.worktree, runner: event.runner });
+      }
+      return;
     case "store_copied":
       state.copiedBy = event.runner;
       return;
@@ -106,6 +135,17 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
     default:
       throw new TypeError(`Unknown event ${event satisfies never}`);
   }
+}
+
+function applyTakenIn(state: ProjectState, { event, worktree, order, seq }: TakenIn & Envelope): void {
+  const where = event.type === "run_anchored" && { worktree, isTakenIn: true };
+
+  applyToProject(state, { ...event, ...where, seq: order ?? seq });
+}
+
+/** The event itself or, if it was taken in, the event as its own store recorded it. */
+export function getOriginalEvent(event: ProjectEvent): ProjectEvent {
+  return event.type === "taken_in" ? event.event : event;
 }
 
 export function foldProject(stored: StoredJournal): ProjectState {

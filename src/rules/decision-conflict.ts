@@ -24,7 +24,7 @@ function listDecisionsToSee(
  * The position of the last such decision in the project's journal, or 0. A new decision passes it as `seen`.
  */
 export function findLastSeen(records: Records, gate: GateStep, bound: SubjectSet): number {
-  return listDecisionsToSee(records, gate, bound).at(-1)?.order ?? 0;
+  return Math.ceil(listDecisionsToSee(records, gate, bound).at(-1)?.order ?? 0);
 }
 
 /** Refuses a decision if someone else decided after the one that it saw. Signers who agree do not conflict. */

@@ -14,6 +14,14 @@ export interface Move {
   readonly done: boolean;
 }
 
+/** The `place` in the marker of a worktree's store while it joins the project's. */
+export const projectStorePlace = "the project's store";
+
+/** Whether `store copy` has taken this store to a database, or has begun to. */
+export function isCopiedToDatabase(home: string): boolean {
+  return (readMove(home)?.place ?? projectStorePlace) !== projectStorePlace;
+}
+
 export function movePath(home: string): string {
   return join(home, "moved");
 }

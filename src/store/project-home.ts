@@ -76,7 +76,12 @@ export function findWorktreeFolder(dir: string, id: string | undefined): string 
 export function listLinkedFolders(dir: string): string[] {
   const repository = findRepository(dir);
 
-  return repository ? listLinkedTops(repository).map((top) => join(top, repository.prefix)) : [];
+  if (!repository) return [];
+
+  // Git does not list a worktree that was moved by hand.
+  const own = getWorktreeName(repository) === undefined ? [] : [repository.top];
+
+  return Array.from(new Set([...own, ...listLinkedTops(repository)]), (top) => join(top, repository.prefix));
 }
 
 function findWorktreeName(dir: string): string | undefined {

@@ -3,7 +3,7 @@ import type { Digest } from "../../core/digest.ts";
 import { type StoredJournal, walkChain } from "../chain.ts";
 import type { Envelope } from "../events.ts";
 import type { HistoryFact } from "../history.ts";
-import { applyToProject, createProjectState, type ProjectEvent } from "../project.ts";
+import { applyToProject, createProjectState, getOriginalEvent, type ProjectEvent } from "../project.ts";
 import { projectJournal } from "../row.ts";
 import type { RunState } from "../state.ts";
 import type { AuditFinding } from "./finding.ts";
@@ -38,20 +38,32 @@ export function auditProject(
 ): readonly AuditFinding[] {
   const project = createProjectState();
   const authorized = new Map<number, Digest>();
+  const takenIn = { runs: new Set<string>(), authorizations: new Set<string>() };
   const shared = new SharedBudgetAudit(shares);
   const recorded: (HistoryFact & Envelope)[] = [];
 
   const broken = walkChain(projectJournal, stored, (envelope) => {
-    const event = envelope as ProjectEvent;
-    shared.see(project, event);
-    applyToProject(project, event);
+    const linked = envelope as ProjectEvent;
+    const original = getOriginalEvent(linked);
+    const event = original === linked ? linked : { ...original, seq: linked.seq };
+
+    // A reservation in a worktree's own store was admitted against that store's spending alone.
+    shared.see(original === linked ? project : undefined, event);
+    applyToProject(project, linked);
     if ("hash" in event) recorded.push(event);
-    if (event.type === "plan_authorized") authorized.set(event.seq, event.plan);
+    if (event.type === "plan_authorized" && !("overruled" in linked)) authorized.set(event.seq, event.plan);
+    if (original === linked) return;
+
+    if (original.type === "run_anchored") takenIn.runs.add(original.run);
+    if (original.type === "plan_authorized")
+      takenIn.authorizations.add(original.plan).add(`${original.plan}${original.seq}`);
   });
 
-  const unfounded = citations.filter(({ plan, authorization }) =>
-    authorization === undefined ? !project.plans.has(plan) : authorized.get(authorization) !== plan,
-  );
+  const unfounded = citations.filter(({ run, plan, authorization }) => {
+    if (takenIn.runs.has(run) && takenIn.authorizations.has(`${plan}${authorization ?? ""}`)) return false;
+
+    return authorization === undefined ? !project.plans.has(plan) : authorized.get(authorization) !== plan;
+  });
   const findings = unfounded.map(({ run, seq }): AuditFinding => {
     return {
       journal: run,

@@ -32,8 +32,8 @@ export class SharedBudgetAudit {
     this.#shares = shares;
   }
 
-  /** Checks one event. `project` is the state before it. */
-  see(project: ProjectState, event: ProjectEvent): void {
+  /** Checks one event. `project` is the state before it, without which the limits are not checked. */
+  see(project: ProjectState | undefined, event: ProjectEvent): void {
     if (event.type !== "budget_reserved" && event.type !== "budget_charged") return;
 
     const share = this.#shares.get(event.run);
@@ -51,7 +51,7 @@ export class SharedBudgetAudit {
 
     this.#matched.set(event.run, matched + 1);
     const spend = event.type === "budget_reserved" && share.plan.byId.get(event.step)?.spend;
-    if (!spend) return;
+    if (!spend || !project) return;
 
     const limits = getSharedLimits(share.plan, project, spend.budget);
     const account = project.spendLedger.account(spend.budget, event.period);

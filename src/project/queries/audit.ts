@@ -14,7 +14,7 @@ import { auditRun } from "../../journal/audit/run.ts";
 import type { RunBudgetClaims } from "../../journal/audit/shared-budgets.ts";
 import { type StoredJournal, walkChain } from "../../journal/chain.ts";
 import { auditExport } from "../../journal/export.ts";
-import type { ProjectEvent } from "../../journal/project.ts";
+import { getOriginalEvent, type ProjectEvent } from "../../journal/project.ts";
 import { projectJournal } from "../../journal/row.ts";
 import type { RunState } from "../../journal/state.ts";
 import type { Blobs, Store } from "../../store/store.ts";
@@ -112,7 +112,7 @@ function listRedacted(project: StoredJournal): ReadonlySet<Digest> {
   const redacted = new Set<Digest>();
 
   walkChain(projectJournal, project, (envelope) => {
-    const event = envelope as ProjectEvent;
+    const event = getOriginalEvent(envelope as ProjectEvent);
     if (event.type === "content_redacted") for (const digest of event.digests) redacted.add(digest);
   });
 

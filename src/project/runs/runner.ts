@@ -17,7 +17,8 @@ const unknownRunner = "unknown";
 
 /** The runner whose folder the run works in. `undefined` if any runner will do, or the store is embedded. */
 export function findRunner(ws: Workspace, { state, project }: Records): string | undefined {
-  if (state.started.runner !== undefined) return state.started.runner;
+  const named = project.history.runs.get(state.run)?.runner ?? state.started.runner;
+  if (named !== undefined) return named;
 
   return ws.isShared() && usesWorkingDirectory(state.plan) ? (project.copiedBy ?? unknownRunner) : undefined;
 }

@@ -6,14 +6,17 @@ import { dirname, join } from "node:path";
 import { type Actor, kindOfActor } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { readText } from "../../git/repository.ts";
+import { isStrandedWorktree } from "../../git/worktrees.ts";
+import { projectJournal } from "../../journal/row.ts";
 import { ifPossible, privateFile } from "../../store/files.ts";
 import { protectFromGitClean } from "../../store/git-clean.ts";
 import { ensureHome, makePrivate } from "../../store/home.ts";
-import { movePath, readMove } from "../../store/moved.ts";
+import { isCopiedToDatabase, movePath, readMove } from "../../store/moved.ts";
 import { findNotePaths } from "../../store/notes.ts";
 import { openStore } from "../../store/open.ts";
 import { homeName } from "../../store/project-home.ts";
 import type { Store } from "../../store/store.ts";
+import { listSeparateWorktrees, type SeparateWorktree } from "./worktree-stores.ts";
 
 /** A project's folder in one worktree, and the folder of the store that all its worktrees share. */
 export interface ProjectFolders {
@@ -48,15 +51,53 @@ export async function openProjectStore(request: StoreRequest): Promise<Store | u
   let store = await openStore(home, process.env, { create: false });
   if (!store) {
     // An empty database beside an embedded store is not a loss, because `store copy` has not run yet.
-    const isLost = (wasNoted || claim !== undefined) && !(isShared && hasEmbeddedStore(home));
+    const isLost =
+      (wasNoted || claim !== undefined || isStrandedWorktree(dir)) && !(isShared && hasEmbeddedStore(home));
     if (isLost) await acceptLoss(request, claim);
     if (create) store = await openStore(home, process.env, { create });
   }
+
+  const separate = listSeparateWorktrees(dir, home);
+  if (separate.length > 0) store = await takeIn(request, store, separate);
 
   if (store && !isShared && storeNote && !wasNoted) writeNote(storeNote, home);
   await maintainHomes(request, create);
 
   return store && claim && !isShared ? refusePermissions(store, claim) : store;
+}
+
+/**
+ * Takes worktrees' records into the database if the project already uses it. Otherwise they go into the embedded
+ * store, from where `store copy` brings them along. Returns the store to use, which may be new.
+ */
+async function takeIn(
+  request: StoreRequest,
+  store: Store | undefined,
+  separate: readonly SeparateWorktree[],
+): Promise<Store | undefined> {
+  const { home } = request;
+  const { takeInWorktrees } = await import("./take-in.ts");
+  const isShared = Boolean(process.env.PROVISO_DATABASE_URL);
+
+  try {
+    if (findDatabaseClaim(request) || readMove(home)) {
+      if (store?.shared && (await store.head(projectJournal)))
+        await takeInWorktrees(request, store, separate);
+    } else if (separate.some(({ hasStore }) => hasStore)) {
+      const embedded = (await openStore(
+        home,
+        { ...process.env, PROVISO_DATABASE_URL: "" },
+        { create: true },
+      )) as Store;
+      await maintainHomes(request, true);
+      await takeInWorktrees(request, embedded, separate).finally(() => embedded.close());
+    }
+  } catch (error) {
+    await store?.close();
+    throw error;
+  }
+
+  return store ?? (isShared ? undefined : openStore(home, process.env, { create: false }));
 }
 
 /**
@@ -101,8 +142,10 @@ function hasEmbeddedStore(home: string): boolean {
  * not count, so that removing the marker of `store copy` is enough to go back.
  */
 function findDatabaseClaim({ dir, home }: ProjectFolders): DatabaseClaim | undefined {
-  // A linked worktree has a note of its own if it used a database before worktrees shared a store.
-  const own = [...new Set([home, join(dir, homeName)])].map(getLocalNotePath);
+  // A linked worktree has a note or a marker of its own if it used a database before worktrees shared a store.
+  const local = join(dir, homeName);
+  const own = [...new Set([home, local])].map(getLocalNotePath);
+  if (local !== home && isCopiedToDatabase(local)) own.push(movePath(local));
   // Only a PostgreSQL store creates `leases`, so it identifies projects that have no note.
   const signs = hasEmbeddedStore(home)
     ? own
@@ -123,10 +166,15 @@ function createMissingUrlError({ place, files }: DatabaseClaim): ProvisoError {
   );
 }
 
-async function acceptLoss({ home, actor, create, warn }: StoreRequest, claim?: DatabaseClaim): Promise<void> {
+async function acceptLoss(
+  { dir, home, actor, create, warn }: StoreRequest,
+  claim?: DatabaseClaim,
+): Promise<void> {
   const loss = claim
     ? `This project's records were in ${claim.place}, but the database that PROVISO_DATABASE_URL names is empty.`
-    : `This project's records were in ${home}, and they are gone.`;
+    : isStrandedWorktree(dir)
+      ? "This worktree's repository, which has the project's records, cannot be reached. If it was moved, run `git worktree repair` in it."
+      : `This project's records were in ${home}, and they are gone.`;
   const unknown = "Earlier approvals, rejections, spending and effects are no longer known";
 
   if (create && kindOfActor(actor) !== "agent") {

@@ -58,8 +58,9 @@ export async function openRunRequest(
   const who = { tenant, actor };
   const ws = scopeWorkspace(service, who);
   const entry = await findRunEntry(ws, run);
-  const isUnnamed = entry.runner === undefined && ws.isShared();
-  const runner = isUnnamed ? findRunner(ws, await loadRun((await ws.openEngine()).store, run)) : entry.runner;
+  // The index names no runner for a copied run, and the former one for a run that was reassigned.
+  const mustLoad = ws.isShared() && entry.runner !== ws.runner();
+  const runner = mustLoad ? findRunner(ws, await loadRun((await ws.openEngine()).store, run)) : entry.runner;
 
   return { service, who, ws, run, runner };
 }

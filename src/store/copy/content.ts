@@ -1,4 +1,4 @@
-// Copies blobs and evidence for `store copy`.
+// Copies blobs and evidence from an embedded store to another store.
 
 import { readFile } from "node:fs/promises";
 import { computeDigest, createDigester, type Digest } from "../../core/digest.ts";
@@ -14,11 +14,12 @@ export const copySpool = "store copy";
 
 const batch = { count: 500, bytes: 2 * 1024 * 1024 };
 
-/** Copies blobs and evidence, a bounded batch at a time. */
+/** Copies blobs and evidence, a bounded batch at a time. Content that was `redacted` in the target stays out. */
 export async function copyContent(
   home: string,
   source: Store,
   target: Store,
+  redacted: ReadonlySet<Digest> = new Set(),
 ): Promise<{ blobs: number; evidence: number; bytes: number }> {
   const copied = { blobs: 0, evidence: 0, bytes: 0 };
   const pending: Blob[] = [];
@@ -34,7 +35,7 @@ export async function copyContent(
       verifyEvidence(digest, await readBlobBytes(target.blobs, digest), "the copy");
   }
 
-  for await (const blob of listContent(home, source, target)) {
+  for await (const blob of listContent(home, source, target, redacted)) {
     copied[isEvidence(blob) ? "evidence" : "blobs"] += 1;
     copied.bytes += blob.size;
     if (pending.push(blob) >= batch.count || copied.bytes - flushedAt >= batch.bytes) await flush();
@@ -44,8 +45,15 @@ export async function copyContent(
   return copied;
 }
 
-async function* listContent(home: string, source: Store, target: Store): AsyncIterable<Blob> {
+async function* listContent(
+  home: string,
+  source: Store,
+  target: Store,
+  redacted: ReadonlySet<Digest>,
+): AsyncIterable<Blob> {
   for (const name of listBlobNames(home)) {
+    if (redacted.has(name)) continue;
+
     const blob = isEvidence({ digest: name })
       ? verifyEvidence(name, await readBlobBytes(source.blobs, name), "the embedded store")
       : await prepareBlob(source, target, name);

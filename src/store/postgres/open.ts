@@ -1,6 +1,7 @@
 // Opens the PostgreSQL back end, and assembles its parts into a `Store`.
 
 import type { Environment } from "../../core/actor.ts";
+import { resolveRunnerName } from "../runner-name.ts";
 import type { Shared, Store } from "../store.ts";
 import { postgresBlobs } from "./blobs.ts";
 import { commit } from "./commit.ts";
@@ -12,7 +13,6 @@ import { type OwnLease, takeLease } from "./lease.ts";
 import { leasedLocks } from "./locks.ts";
 import { createPresence } from "./presence.ts";
 import { batchCompletions } from "./queue-executions.ts";
-import { resolveRunnerName } from "./runner-name.ts";
 import { postgresRunners } from "./runners.ts";
 import { parsePostgresSettings } from "./settings.ts";
 

@@ -1,8 +1,8 @@
 // Ties a store to one bucket, and to a folder of its own in it.
 
 import { computeDigest } from "../../core/digest.ts";
-import { resolveRunnerName } from "../postgres/runner-name.ts";
 import { type BucketRecord, bucketRecordName, readRecord, wrongBucketError } from "../reserved-blobs.ts";
+import { resolveRunnerName } from "../runner-name.ts";
 import type { Store } from "../store.ts";
 import { bucketError, type S3Client } from "./client.ts";
 

@@ -1,5 +1,6 @@
 // Stops all writing to an embedded store, so that `store copy` reads a final state.
 
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { withStoreErrors } from "../failure.ts";
@@ -18,7 +19,7 @@ export function freeze(home: string, move: Move): Promise<void> {
     const held: Connection[] = [];
 
     try {
-      for (const file of ["proviso.db", "server.db"]) {
+      for (const file of ["proviso.db", "server.db"].filter((name) => existsSync(join(home, name)))) {
         const connection = connect(join(home, file), "mode=rw");
         held.push(connection);
         connection.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}; BEGIN IMMEDIATE`);

@@ -9,6 +9,7 @@ import { openStore } from "../../../store/open.ts";
 import type { Shared, Store } from "../../../store/store.ts";
 import { appendToProject } from "../../runs/project-journal.ts";
 import { noteDatabase } from "../../storage/open.ts";
+import { listSeparateWorktrees } from "../../storage/worktree-stores.ts";
 import type { AuditView } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 import { assertAuditPassed, assertSameCounts, auditStore } from "./audits.ts";
@@ -37,6 +38,9 @@ export async function copyStore(ws: Workspace): Promise<CopyView> {
   assertMayCopy(ws);
 
   const { home } = ws;
+  // Opening the project takes in the stores of its worktrees, so that they are copied too.
+  if (listSeparateWorktrees(ws.dir, home).length > 0) await ws.store();
+
   const source = await openStore(home, { ...process.env, PROVISO_DATABASE_URL: "" }, { create: false });
   if (!source) throw new ProvisoError("STORE_NOT_FOUND", `There is no embedded store in ${home} to copy.`);
 

@@ -3,10 +3,10 @@
 import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
-import type { Environment } from "../../core/actor.ts";
-import { toStoreError } from "../failure.ts";
-import { ensureRandomName } from "../files.ts";
-import { ensureHome } from "../home.ts";
+import type { Environment } from "../core/actor.ts";
+import { toStoreError } from "./failure.ts";
+import { ensureRandomName } from "./files.ts";
+import { ensureHome } from "./home.ts";
 
 /**
  * The host and path distinguish it from a copy that took `.proviso` along. The random part distinguishes it from a
