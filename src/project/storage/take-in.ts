@@ -4,6 +4,7 @@
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Actor } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import { readText } from "../../git/repository.ts";
@@ -27,10 +28,17 @@ import { ensureWorktreeId, findWorktreeId, homeName } from "../../store/project-
 import { resolveRunnerName } from "../../store/runner-name.ts";
 import type { Append, Shared, Store } from "../../store/store.ts";
 import { appendToProject } from "../runs/project-journal.ts";
-import type { StoreRequest } from "./open.ts";
 import type { SeparateWorktree } from "./worktree-stores.ts";
 
-interface TakeIn extends Pick<StoreRequest, "home" | "actor" | "warn"> {
+interface TakeInRequest {
+  /** The project's folder in the worktree whose command opens the store. */
+  readonly dir: string;
+  readonly home: string;
+  readonly actor: Actor;
+  warn(message: string): unknown;
+}
+
+interface TakeIn extends TakeInRequest {
   readonly target: Store;
   readonly worktree: string;
   /** The worktree's own `.proviso`. */
@@ -39,7 +47,7 @@ interface TakeIn extends Pick<StoreRequest, "home" | "actor" | "warn"> {
 
 /** A worktree that cannot be taken in stops only its own commands. The others get a warning. */
 export async function takeInWorktrees(
-  request: Omit<StoreRequest, "create">,
+  request: TakeInRequest,
   target: Store,
   worktrees: readonly SeparateWorktree[],
 ): Promise<void> {
@@ -56,7 +64,7 @@ export async function takeInWorktrees(
       const takeIn = { ...request, target, own, worktree: ensureWorktreeId(dir) as string };
       await withTakeInLock(own, async () => {
         if (hasStore) await takeInStore(takeIn);
-        if (wasRunner && target.shared) await takeInRunner(takeIn, target.shared, request.dir);
+        if (wasRunner && target.shared) await takeInRunner(takeIn, target.shared);
       });
     } catch (error) {
       if (!(error instanceof ProvisoError)) throw error;
@@ -172,9 +180,8 @@ function readEvents(stored: StoredJournal): ProjectEvent[] {
 
 /** On a database the records are already shared, and the runs only need to change their runner. */
 async function takeInRunner(
-  { own, home, target, worktree, actor }: TakeIn,
+  { dir, own, home, target, worktree, actor }: TakeIn,
   shared: Shared,
-  dir: string,
 ): Promise<void> {
   if (!existsSync(join(own, "runner"))) return;
 
