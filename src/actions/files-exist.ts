@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { systemCodeOf } from "../core/error.ts";
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import type { Action } from "../workflow/plan.ts";
 import { render } from "../workflow/template.ts";
 import type { ActionRunner } from "./action.ts";
@@ -18,7 +18,9 @@ export const filesExist: ActionRunner<Extract<Action, { kind: "files_exist" }>> 
     return fault ? [`${path} ${fault}`] : [];
   });
 
-  return faults.length > 0 ? { kind: "complete", fault: listed(faults) } : { kind: "complete", output: "" };
+  return faults.length > 0
+    ? { kind: "complete", fault: formatList(faults) }
+    : { kind: "complete", output: "" };
 };
 
 function checkFile(path: string): string | undefined {

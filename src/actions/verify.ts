@@ -4,7 +4,7 @@ import { Meter } from "../agents/meter.ts";
 import { ProvisoError } from "../core/error.ts";
 import { stringifyExact } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import { cacheFolderIn } from "../documents/disk-cache.ts";
 import { createExtractor } from "../documents/extractor.ts";
 import type { CompleteObservation } from "../journal/events.ts";
@@ -102,7 +102,7 @@ async function toObservation(result: VerificationResult, ctx: ActionContext): Pr
 
   const fault =
     unmet.length > 0
-      ? listed(
+      ? formatList(
           unmet.map(({ id, outcome }) => `${id} ${outcome === "failed" ? "is not met" : "is inconclusive"}`),
         )
       : "no requirement applied";

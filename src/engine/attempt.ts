@@ -1,6 +1,6 @@
 // Runs one attempt of a step or item, and records it in the journal before and after the action.
 import { type LeafAction, runAction } from "../actions/table.ts";
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import { listChangedKeys } from "../gates/drift.ts";
 import type { SubjectSet } from "../gates/subject-set.ts";
 import type { AgentChoice } from "../journal/agent-choice.ts";
@@ -95,7 +95,7 @@ export async function runAttempt(ctx: RunContext, request: AttemptRequest): Prom
 
 function explainLostContent(paths: readonly string[], gate: string | undefined): string {
   return (
-    `${listed(paths)} changed after the approval, and no copy of the approved content was kept. None is kept while ` +
+    `${formatList(paths)} changed after the approval, and no copy of the approved content was kept. None is kept while ` +
     "a variable under secrets is unset in the shell that decides, or of a file that is sensitive or over 1 MiB. " +
     `Restore that content, or start a new run and pass ${gate} again with the secrets set`
   );

@@ -2,7 +2,7 @@
 import type { ActionResult } from "../actions/action.ts";
 import { runStepCommand } from "../actions/run.ts";
 import { partial, takeUsage } from "../agents/usage-file.ts";
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import type { Observation, ResolutionAnswer } from "../journal/events.ts";
 import { type Attempt, getAttempt } from "../journal/state.ts";
 import { terminateSurvivors } from "../process/survivors.ts";
@@ -69,7 +69,7 @@ export async function runProbe(ctx: RunContext, { intent, observation }: Attempt
     const advice = "Restore what was approved and resume, or answer with `proviso resolve`";
     return print(
       Buffer.from(
-        `proviso: the probe was not run, since ${listed(changed)} changed after the approval. ${advice}.\n`,
+        `proviso: the probe was not run, since ${formatList(changed)} changed after the approval. ${advice}.\n`,
       ),
     );
   }

@@ -1,5 +1,5 @@
 // Runs the items of an `each` step, and combines the results of items or parallel steps.
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import { stepState } from "../journal/state.ts";
 import { isCurrent } from "../rules/recheck.ts";
 import { createRunResolver, type RunContext, toStorableText } from "./run-context.ts";
@@ -58,7 +58,7 @@ export function combineResults(ctx: RunContext, results: readonly NamedResult[])
 
   return {
     outcome: faults.some(({ outcome }) => outcome === "failed") ? "failed" : "inconclusive",
-    reason: toStorableText(ctx.masker, listed(faults.map(({ name, reason }) => `${name} (${reason})`))),
+    reason: toStorableText(ctx.masker, formatList(faults.map(({ name, reason }) => `${name} (${reason})`))),
   };
 }
 

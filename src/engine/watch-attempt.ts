@@ -1,6 +1,6 @@
 // Detects edits to a check's subjects, or to an effect's approved files, made while an attempt runs.
 import { computeJsonDigest } from "../core/digest.ts";
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import { listChangedKeys } from "../gates/drift.ts";
 import type { Subject, SubjectSet } from "../gates/subject-set.ts";
 import { getDecisionSubjects, isRefusal } from "../journal/decisions.ts";
@@ -56,7 +56,7 @@ function watchCheck(
     return {
       touched,
       restored: true,
-      unproven: `it proved nothing, since ${listed(files)} changed while it ran`,
+      unproven: `it proved nothing, since ${formatList(files)} changed while it ran`,
     };
   };
 }

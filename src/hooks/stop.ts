@@ -1,6 +1,6 @@
 // A coding agent's stop hook: sends the agent back to work while checks are failing or stale.
 
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import type { LoadedRun } from "../engine/ledger.ts";
 import { asObjection } from "../journal/decisions.ts";
 import { evaluateRunGates } from "../project/runs/evaluate-gates.ts";
@@ -52,7 +52,7 @@ async function checkRun(ws: Workspace, store: Store, loaded: LoadedRun): Promise
   const logs = due
     .filter(({ ownState }) => ownState === "rejected")
     .map(({ step }) => ({ command: "log", step: step.id }) as const);
-  const reason = `In ${plan.name}, ${listed(due.map(describeCheck), 20)}.`;
+  const reason = `In ${plan.name}, ${formatList(due.map(describeCheck), 20)}.`;
 
   // Resuming could also start effects that have not run yet, so the message warns of that.
   const effects = [...plan.byId.values()].some(({ requires }) => requires !== undefined);
@@ -66,5 +66,5 @@ async function checkRun(ws: Workspace, store: Store, loaded: LoadedRun): Promise
 function describeCheck({ step, ownState, changed }: Standing): string {
   if (ownState !== "stale") return `the check ${step.id} is failing`;
 
-  return `the check ${step.id} is stale${changed.length > 0 ? ` (changed: ${listed(changed)})` : ""}`;
+  return `the check ${step.id} is stale${changed.length > 0 ? ` (changed: ${formatList(changed)})` : ""}`;
 }

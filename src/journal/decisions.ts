@@ -2,7 +2,7 @@
 // one.
 import type { Subjects } from "../core/digest.ts";
 import { getOwn } from "../core/json.ts";
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import { diffSubjects } from "../gates/drift.ts";
 import type { DecisionKind } from "../gates/gate.ts";
 import type { DecisionCarried, DecisionFact, Envelope, EventRef } from "./events.ts";
@@ -57,7 +57,7 @@ export function encodeSubjects(
  * Who made the decision. Signers are named by their principals, since a signature does not cover the actor.
  */
 export function describeDecider({ event, signatures, origin }: RunDecision): string {
-  if (signatures.length > 0) return listed(signatures.map(({ signer }) => signer.principal));
+  if (signatures.length > 0) return formatList(signatures.map(({ signer }) => signer.principal));
 
   const who = origin?.signer ?? event.actor;
 

@@ -1,6 +1,6 @@
 // Derives an attempt's outcome, and the reason for it, from its observation.
 import { computeCharge, zeroCharge } from "../budgets/usage.ts";
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import type { Step } from "../workflow/plan.ts";
 import { expectsFailure, getStep } from "../workflow/structure.ts";
 import type {
@@ -84,7 +84,7 @@ export function explainAttempt(step: Step, { observation, resolution }: Attempt)
     const { unproven, edited } = observation;
     const edits =
       edited &&
-      `${listed(edited)} changed while it ran, so it may have used other bytes than were approved. ` +
+      `${formatList(edited)} changed while it ran, so it may have used other bytes than were approved. ` +
         `If the step itself changes them, add \`changes: ${JSON.stringify(edited.slice(0, 5))}\` to it`;
 
     return [describeFailure(step, observation), unproven ?? edits].filter(Boolean).join("; ") || undefined;

@@ -1,5 +1,5 @@
 // Turns the typed reasons from permission.ts into messages.
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import type { EffectRefusal } from "../journal/events.ts";
 import { findChangedInputs } from "../journal/plain-steps.ts";
 import type { RunState } from "../journal/state.ts";
@@ -63,7 +63,7 @@ export function explainRefusal(
   const untold = [...new Set(earlier)].filter((id) => !told.some(({ gate }) => gate === id));
   if (untold.length === 0) return [...clauses, clause(needs), ...told];
 
-  const order = clause(`${listed(untold)} must hold too, as a blocking gate on the way to ${operation}`);
+  const order = clause(`${formatList(untold)} must hold too, as a blocking gate on the way to ${operation}`);
 
   return [...clauses, clause(needs), ...told, order, ...explainGates(state, evaluations, untold, 1)];
 }
@@ -112,5 +112,5 @@ export function describeOutdated(state: RunState, id: string): string {
   if (names.length === 0 && plainStep?.overwrittenBy)
     return `${id} has run since on other files, in run ${plainStep.overwrittenBy}`;
 
-  return names.length > 0 ? `${id} ran before ${listed(names)} changed` : `${id} has yet to run again`;
+  return names.length > 0 ? `${id} ran before ${formatList(names)} changed` : `${id} has yet to run again`;
 }

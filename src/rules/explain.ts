@@ -1,6 +1,6 @@
 // Explains the state of gates in words.
 import type { Subjects } from "../core/digest.ts";
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import { classifyChange } from "../gates/drift.ts";
 import { isGatePassing } from "../gates/evaluate.ts";
 import type { MissingSubject } from "../gates/subject-set.ts";
@@ -45,7 +45,7 @@ export function explainGates(
     if (clauses.length < maxClauses || blockedBy.length === 0) {
       if (evaluation.state !== "blocked_upstream")
         tell(describeOwnState(state, evaluation) + describeSignatures(evaluation));
-      if (blockedBy.length > 0) tell(`${next.id} is blocked by ${listed(blockedBy)}`);
+      if (blockedBy.length > 0) tell(`${next.id} is blocked by ${formatList(blockedBy)}`);
     }
     for (const id of blockedBy.toReversed()) untold.push({ id, depth: next.depth + 1 });
   }
@@ -60,11 +60,11 @@ export function describeDrift(
   after: Subjects,
   labels?: ReadonlyMap<string, string>,
 ): string {
-  return listed(keys.map((key) => `${labels?.get(key) ?? key} ${classifyChange(key, before, after)}`));
+  return formatList(keys.map((key) => `${labels?.get(key) ?? key} ${classifyChange(key, before, after)}`));
 }
 
 export function describeMissing(missing: readonly MissingSubject[]): string {
-  return listed(missing.map(({ key, label = key, reason }) => `${label} ${reason}`));
+  return formatList(missing.map(({ key, label = key, reason }) => `${label} ${reason}`));
 }
 
 function describeOwnState(state: RunState, evaluation: Standing): string {
@@ -133,7 +133,8 @@ function describeStaleCause(cause: StaleCause): string {
 function describeSignatures({ ownState, quorumProgress, decision }: Standing): string {
   if (!quorumProgress || isGatePassing(ownState)) return "";
 
-  const signed = quorumProgress.signedBy.length > 0 ? ` (signed by ${listed(quorumProgress.signedBy)})` : "";
+  const signed =
+    quorumProgress.signedBy.length > 0 ? ` (signed by ${formatList(quorumProgress.signedBy)})` : "";
   const need = quorumProgress.needed > 0 ? `, and needs ${describeNeed(quorumProgress)}${signed}` : "";
 
   return asObjection(decision)

@@ -2,7 +2,7 @@
 import { type BudgetCall, hasUnknownUsage } from "../budgets/ledger.ts";
 import { type Charge, completeCharge } from "../budgets/usage.ts";
 import { ProvisoError } from "../core/error.ts";
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import type { RunFact } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
 import { listWithDescendants } from "../workflow/structure.ts";
@@ -28,7 +28,7 @@ export function settleUnknownCost(
     );
   }
   if (calls.length > 1) {
-    const numbers = listed(calls.map(({ attempt }) => String(attempt)));
+    const numbers = formatList(calls.map(({ attempt }) => String(attempt)));
     return new ProvisoError(
       "BUDGET_CALL_AMBIGUOUS",
       `${name} has several calls of unknown cost: attempts ${numbers}. Settle each by its number.`,

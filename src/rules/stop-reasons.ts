@@ -1,5 +1,5 @@
 // Says why a run stops and what it waits for: an uncertain attempt, a budget, or a refused effect.
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import type { EffectRefusal, Waiting } from "../journal/events.ts";
 import { explainAttempt } from "../journal/outcome.ts";
 import { type Attempt, type RunState, stepState } from "../journal/state.ts";
@@ -48,7 +48,7 @@ export function describeBudgetWait(state: RunState): WaitDetails {
   });
 
   return {
-    reason: listed(
+    reason: formatList(
       refusals.map(({ step, reason, code }) => `${step} ${reason} (${code})`),
       2,
     ),

@@ -2,7 +2,7 @@
 // remote reader.
 
 import type { Digest } from "../core/digest.ts";
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import type { Masker } from "../process/mask.ts";
 
 export type Sensitivity =
@@ -86,7 +86,7 @@ export function describeSensitivity(sensitivity: Sensitivity): string {
     case "holds_secret":
       return "it holds a secret, a token or a private key";
     case "unset_secrets":
-      return `it may hold one of the workflow's secrets, which cannot be masked until the server is started with ${listed(sensitivity.names)} set`;
+      return `it may hold one of the workflow's secrets, which cannot be masked until the server is started with ${formatList(sensitivity.names)} set`;
     case "redacted":
       return "it was redacted";
   }

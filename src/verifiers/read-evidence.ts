@@ -7,7 +7,7 @@ import type { JsonParseResult } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import { findNonJsonValue, readJsonText } from "../core/json-value.ts";
 import type { Fallible } from "../core/result.ts";
-import { listed } from "../core/words.ts";
+import { formatList } from "../core/words.ts";
 import { readFileChunks } from "../documents/file-chunks.ts";
 import { findFormatByFilename, type MediaFormat } from "../documents/formats.ts";
 import type { Media } from "../documents/media.ts";
@@ -27,7 +27,7 @@ export function getSlot(verifier: Verifier, name: string): Slot {
   const slot = verifier.slots.get(name);
   if (slot) return slot;
 
-  const names = listed([...verifier.slots.keys()], 20) || "none";
+  const names = formatList([...verifier.slots.keys()], 20) || "none";
   throw createInvalidError(`The card ${verifier.ref.name} has no slot "${name}". Its slots are: ${names}.`);
 }
 

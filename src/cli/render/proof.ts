@@ -1,5 +1,5 @@
 // Renders the output of `prove` and `check-proof`.
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import type { ProvedView } from "../../project/commands/prove.ts";
 import type { ProofView, ValidProof } from "../../project/queries/check-proof.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
@@ -58,7 +58,7 @@ function renderUnchecked({ unchecked, plan_pinned }: ValidProof): string[] {
     "",
     "Not checked:",
     ...(plan_pinned ? [] : ["  the plan: without --plan, any plan that these signers approved is accepted"]),
-    ...(unchecked.length > 0 ? [`  ${listed(unchecked)}: cannot be looked at offline`] : []),
+    ...(unchecked.length > 0 ? [`  ${formatList(unchecked)}: cannot be looked at offline`] : []),
     "  whether this proof was used before",
   ];
 }

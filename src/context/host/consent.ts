@@ -1,4 +1,4 @@
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import type { ConsentGranted } from "../../journal/provider-consent.ts";
 import type { HandshakeAck } from "../protocol/messages.ts";
 import { listScopesNeedingConsent } from "../protocol/scopes.ts";
@@ -22,7 +22,7 @@ export async function findMissingConsent(
   const missing = needed.filter((scope) => !granted.includes(scope));
   if (missing.length === 0) return undefined;
 
-  const scopes = listed(missing.map(quote), missing.length);
+  const scopes = formatList(missing.map(quote), missing.length);
 
   return `sends data off this machine and has no consent for ${scopes}; to give it, run \`proviso context consent ${id}\``;
 }

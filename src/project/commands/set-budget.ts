@@ -2,7 +2,7 @@ import { judgeRunPrefix } from "../../budgets/judges.ts";
 import type { LimitChange } from "../../budgets/limits.ts";
 import { computeJsonDigest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import { JournalWriter } from "../../engine/ledger.ts";
 import type { RunState } from "../../journal/state.ts";
 import { isAboutJudges, setJudgeBudget } from "../budget/judges.ts";
@@ -66,7 +66,7 @@ function parseLimitChange({ max, maxPerCall, maxTokens }: SetBudgetOptions): Lim
 
 function createBudgetNotFoundError({ run, plan }: RunState, id: string): ProvisoError {
   const ids = [...plan.budgets.keys()];
-  const known = ids.length > 0 ? `Its budgets are ${listed(ids, 20)}.` : "It has no budgets.";
+  const known = ids.length > 0 ? `Its budgets are ${formatList(ids, 20)}.` : "It has no budgets.";
 
   return new ProvisoError("BUDGET_NOT_FOUND", `Run ${run} has no budget "${id}". ${known}`);
 }

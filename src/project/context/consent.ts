@@ -1,6 +1,6 @@
 import { parseDuration } from "../../core/duration.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import type { ConsentGranted } from "../../journal/provider-consent.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import { assertHuman, type Workspace } from "../workspace.ts";
@@ -93,7 +93,7 @@ function selectScopes(
   if (declared.includes(scope)) return [scope];
 
   const known =
-    declared.length > 0 ? `It needs consent for ${listed(declared, 20)}.` : "It needs no consent.";
+    declared.length > 0 ? `It needs consent for ${formatList(declared, 20)}.` : "It needs no consent.";
 
   throw new ProvisoError("USAGE", `${provider} declares no scope "${scope}". ${known}`);
 }

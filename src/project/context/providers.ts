@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import { compile } from "../../workflow/compile.ts";
 import type { Plan } from "../../workflow/plan.ts";
 import { locateWorkflow } from "../locate.ts";
@@ -22,7 +22,7 @@ export async function loadPlanWithProviders(ws: Workspace, wanted: readonly stri
   if (unknown !== undefined) {
     throw new ProvisoError(
       "PROVIDER_NOT_FOUND",
-      `${file} has no provider "${unknown}". Its providers are ${listed(known, 20)}.`,
+      `${file} has no provider "${unknown}". Its providers are ${formatList(known, 20)}.`,
     );
   }
 

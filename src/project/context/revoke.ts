@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import { createProjectState, type ProjectState } from "../../journal/project.ts";
 import { applyConsent, type ConsentRevoked } from "../../journal/provider-consent.ts";
 import { appendToProject } from "../runs/project-journal.ts";
@@ -28,7 +28,8 @@ function createNoConsentError(
   { provider_id, scope }: ConsentRevoked,
 ): ProvisoError {
   const granted = consents.map((receipt) => `${receipt.provider_id} (${receipt.scope})`);
-  const others = granted.length > 0 ? `There is consent for ${listed(granted, 20)}.` : "No provider has any.";
+  const others =
+    granted.length > 0 ? `There is consent for ${formatList(granted, 20)}.` : "No provider has any.";
 
   return new ProvisoError(
     "CONSENT_NOT_FOUND",

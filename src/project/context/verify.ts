@@ -1,6 +1,6 @@
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import type { DropReason, HeldFrame } from "../../journal/frames.ts";
 import { findPlanAuthorization } from "../../journal/project.ts";
 import { listFrames, type RunState } from "../../journal/state.ts";
@@ -90,7 +90,7 @@ function createNoStepError({ run, plan }: RunState, step: string | undefined): P
   return new ProvisoError(
     "STEP_NOT_FOUND",
     ids.length > 0
-      ? `Run ${run} has no retrieve step "${step}". Its retrieve steps are ${listed(ids, 20)}.`
+      ? `Run ${run} has no retrieve step "${step}". Its retrieve steps are ${formatList(ids, 20)}.`
       : `Run ${run} has no retrieve step, so it holds no context.`,
   );
 }

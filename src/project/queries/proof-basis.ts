@@ -6,7 +6,7 @@ import type { Subjects } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { getOwn } from "../../core/json.ts";
 import { relativePath } from "../../core/paths.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import { listChangedKeys } from "../../gates/drift.ts";
 import { SubjectSet } from "../../gates/subject-set.ts";
 import { findObjection, getDecisionSubjects } from "../../journal/decisions.ts";
@@ -139,7 +139,7 @@ function describeUnboundLinks(dir: string, subjects: Subjects): string {
   });
   if (unbound.length === 0) return "";
 
-  return `a link leads from ${listed(unbound)} to a file that is not bound; bind that too, or use a copy`;
+  return `a link leads from ${formatList(unbound)} to a file that is not bound; bind that too, or use a copy`;
 }
 
 async function assertSubjectsSigned(
@@ -165,7 +165,7 @@ async function assertSubjectsSigned(
   if (unsigned.length > 0) {
     throw new ProvisoError(
       "PROOF_NO_APPROVERS",
-      `${grantor.id} binds ${listed([...new Set(unsigned)])}, which the approvers of ${anchor.id} did not sign.`,
+      `${grantor.id} binds ${formatList([...new Set(unsigned)])}, which the approvers of ${anchor.id} did not sign.`,
     );
   }
 }

@@ -1,7 +1,7 @@
 // Chooses the run that a command acts on: the one that `--run` names, or else the newest that fits.
 
 import { ProvisoError } from "../../core/error.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import { type LoadedRun, loadRun } from "../../engine/ledger.ts";
 import type { Attempt, RunState } from "../../journal/state.ts";
 import type { Store } from "../../store/store.ts";
@@ -128,7 +128,7 @@ export async function findSoleWaitingRun(
 
   throw new ProvisoError(
     "RUN_AMBIGUOUS",
-    `Several runs wait at ${id}: ${listed(waiting)}, newest first. Say which with --run, ` +
+    `Several runs wait at ${id}: ${formatList(waiting)}, newest first. Say which with --run, ` +
       "or end the old ones with `proviso cancel --run ID`.",
   );
 }
@@ -140,7 +140,7 @@ export function createNotFoundError(
 ): ProvisoError {
   const kind = code === "GATE_NOT_FOUND" ? "gate" : "step";
   const ids = kind === "gate" ? plan.gates.map((gate) => gate.id) : [...plan.byId.keys()];
-  const known = ids.length > 0 ? `Its ${kind}s are ${listed(ids, 20)}.` : `It has no ${kind}s.`;
+  const known = ids.length > 0 ? `Its ${kind}s are ${formatList(ids, 20)}.` : `It has no ${kind}s.`;
 
   return new ProvisoError(code, `Run ${run} has no ${kind} "${id}". ${known}`);
 }

@@ -1,6 +1,6 @@
 // When a verdict fires a binding's operators, and the facts that their templates can use.
 
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import type { OperatorFacts } from "../../verifiers/card/binding.ts";
 import type { CardRef, Outcome, VerdictName, VerificationResult } from "../../verifiers/result.ts";
 
@@ -49,7 +49,7 @@ function summarize({ verdict, requirements }: Outcome): string {
   const count = `${deciding.length} of ${requirements.length} requirements ${verdict}`;
   if (verdict === "passed" || deciding.length === 0) return count;
 
-  return `${count}: ${listed(
+  return `${count}: ${formatList(
     deciding.map(({ id, reason }) => `${id} (${reason.slice(0, maxSummaryLength)})`),
     3,
   )}`;

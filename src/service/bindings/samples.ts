@@ -2,7 +2,7 @@
 
 import { ProvisoError } from "../../core/error.ts";
 import { getOwn, type Json } from "../../core/json.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import { type BindingRow, listSchedules, setWindow } from "../../store/service/bindings.ts";
 import { insertSamples } from "../../store/service/samples.ts";
 import type { TableWriter } from "../../store/service/tables.ts";
@@ -68,7 +68,7 @@ function findReadingSchedules(
   if (readers.length === 0) {
     const slots = new Set(schedules.flatMap((row) => Object.keys(parseDefinition(row).samples)));
     throw invalid(
-      `No schedule on this card has the slot ${quote(slot)}. The slots are: ${listed([...slots], 20)}.`,
+      `No schedule on this card has the slot ${quote(slot)}. The slots are: ${formatList([...slots], 20)}.`,
     );
   }
 

@@ -3,7 +3,7 @@
 import { hash } from "node:crypto";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Fallible } from "../../core/result.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import { findFormatByFilename } from "../../documents/formats.ts";
 import type { Media } from "../../documents/media.ts";
 import { findFileIndex, parseStoredPath, type StoredFile } from "../../verifiers/card/stored-file.ts";
@@ -114,5 +114,7 @@ async function findArtifactFile(
   const held = parseStoredPath(files[findFileIndex(files, path)] ?? "");
   const names = files.map((file) => parseStoredPath(file)?.name ?? file);
 
-  return held ? { value: held } : { fault: `path must name one of the artifact's files: ${listed(names)}` };
+  return held
+    ? { value: held }
+    : { fault: `path must name one of the artifact's files: ${formatList(names)}` };
 }

@@ -4,7 +4,7 @@ import { basename, resolve } from "node:path";
 import { messageOf, systemCodeOf } from "../../core/error.ts";
 import { isObject } from "../../core/json.ts";
 import type { Fallible } from "../../core/result.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import { limits } from "../../workflow/limits.ts";
 import { quote } from "../../workflow/nearest.ts";
 import { type ParsedYaml, readYaml } from "../../workflow/yaml-source.ts";
@@ -37,7 +37,7 @@ export class FolderResolver implements CardResolver {
     const files = (await this.#cards).filter(({ card }) => isNamed(card, ref)).map(({ file }) => file);
     if (files.length < 2) return files[0] === undefined ? undefined : this.cardAt(files[0]);
 
-    const names = listed(files.map((file) => quote(basename(file))));
+    const names = formatList(files.map((file) => quote(basename(file))));
     return {
       fault: `Several cards are ${ref.name} ${ref.version}: ${names}. Keep one, or point to it by path.`,
     };

@@ -1,7 +1,7 @@
 // Drift checks compare a window of recent samples with a baseline, one feature at a time. The methods are
 // pure functions of the samples.
 
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import type { Samples } from "../evidence.ts";
 import type { VerdictName } from "../result.ts";
 import { readNumbers, type SampleSet, UnusableSamplesError } from "./columns.ts";
@@ -46,7 +46,7 @@ export function judgeDrift(
 
     return {
       outcome: outcomes[verdict],
-      reason: listed(having(verdict)),
+      reason: formatList(having(verdict)),
       report: {
         method,
         features: Object.fromEntries(judged.map(({ report }) => [report.feature, report])),

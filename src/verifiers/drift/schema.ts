@@ -1,7 +1,7 @@
 // The schema of a drift check in a card.
 
 import { z } from "zod";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 
 const name = z.string().min(1);
 const alpha = z.number().gt(0).lt(1);
@@ -75,7 +75,7 @@ export function checkDrift(check: DriftCheck, features: readonly string[]): stri
 
   const watched = signal.kind === "Metric" ? [signal.name] : signal.features;
   const unknown = watched.find((feature) => !features.includes(feature));
-  if (unknown) return `${unknown} is not a feature of the slot, which has ${listed(features)}`;
+  if (unknown) return `${unknown} is not a feature of the slot, which has ${formatList(features)}`;
   if (new Set(watched).size < watched.length) return "the signal lists a feature twice";
 
   if (profile.kind === "Custom" && profile.metric_name !== watched[0]) {

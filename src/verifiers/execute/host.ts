@@ -1,7 +1,7 @@
 import type { Deployment } from "../../agents/endpoint.ts";
 import type { CallModel } from "../../agents/model.ts";
 import type { Environment } from "../../core/actor.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { listAgentCalls } from "../card/reads.ts";
 import type { Verifier } from "../card/verifier.ts";
@@ -34,7 +34,7 @@ export function checkRoutes(
   const stray = Object.keys(routes).find((id) => !ids.includes(id));
   if (stray === undefined) return undefined;
 
-  const known = ids.length > 0 ? `Those that do are ${listed(ids, 20)}.` : "None does.";
+  const known = ids.length > 0 ? `Those that do are ${formatList(ids, 20)}.` : "None does.";
 
   return `${verifier.ref.name} has no step or requirement "${stray}" that asks an agent. ${known}`;
 }

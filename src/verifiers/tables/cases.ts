@@ -4,7 +4,7 @@ import { basename, dirname, resolve } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import type { Json } from "../../core/json.ts";
 import type { Fallible } from "../../core/result.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import type { Slot, Verifier } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
 import {
@@ -111,22 +111,23 @@ function checkColumns(
 ): string | undefined {
   const slots = [...verifier.slots.keys()];
   const found = `It has: ${
-    listed(
+    formatList(
       table.headers.map((header) => header.slice(0, 60)),
       12,
     ) || "none"
   }`;
 
   const twice = slots.filter((name) => shared.has(name) && table.columns.has(name));
-  if (twice.length > 0) return `has a column for ${listed(twice)}, which --input also gives. Leave out one`;
+  if (twice.length > 0)
+    return `has a column for ${formatList(twice)}, which --input also gives. Leave out one`;
 
   const open = slots.filter((name) => !shared.has(name) && !table.columns.has(name));
   const missing = open.filter((name) => verifier.slots.get(name)?.required);
   if (missing.length > 0)
-    return `has no column for ${listed(missing)}. ${found}. Add or rename one, or use --input`;
+    return `has no column for ${formatList(missing)}. ${found}. Add or rename one, or use --input`;
 
   const isUsed = slots.some((name) => table.columns.has(name));
-  return isUsed ? undefined : `has no column for any slot of the card (${listed(slots)}). ${found}`;
+  return isUsed ? undefined : `has no column for any slot of the card (${formatList(slots)}). ${found}`;
 }
 
 function getCellTypes(slot: Slot): JsonTypes {

@@ -1,7 +1,7 @@
 // Reads the column that says which verdict each case should get, for `proviso calibrate`.
 
 import { stringifyExact, withPlainNumbers } from "../../core/exact-json.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import type { Label } from "../calibration.ts";
 import type { Verifier } from "../card/verifier.ts";
 import { parseBoolean } from "./cell-types.ts";
@@ -22,7 +22,7 @@ export function findLabelColumn(file: string, table: DataTable, names: readonly 
   const column = names.find((name) => table.columns.has(name));
   if (column) return column;
 
-  const found = listed(table.headers, 12);
+  const found = formatList(table.headers, 12);
   throw createDatasetError(
     file,
     `has no column "${names[0]}". It has: ${found}. Add one that says passed or failed`,

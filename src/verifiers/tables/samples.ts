@@ -3,7 +3,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { ExactNumber, toDouble } from "../../core/exact-number.ts";
 import type { Json } from "../../core/json.ts";
 import type { Fallible } from "../../core/result.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import type { Samples } from "../evidence.ts";
 import { parseNumber } from "./number.ts";
 import type { DataRow, DataTable, Notation } from "./table.ts";
@@ -48,7 +48,9 @@ async function collectSamples(
   const samples = new Map(features.map((feature): [string, Sample[]] => [feature, []]));
 
   if (table.headers.length > 0 && table.columns.size === 0) {
-    return { fault: `${name} has no column for ${listed(features)}. It has: ${listed(table.headers, 12)}` };
+    return {
+      fault: `${name} has no column for ${formatList(features)}. It has: ${formatList(table.headers, 12)}`,
+    };
   }
 
   function add({ line, cells, fault }: DataRow): string | undefined {

@@ -1,7 +1,7 @@
 // Reads one sheet of a workbook as a table, with each cell as its author sees it. The file stays on disk.
 import { basename } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import { openZipFile, type ZipEntry } from "../../documents/archive/zip.ts";
 import { openLazyPackage } from "../../documents/office/package.ts";
 import { UnreadableDocumentError } from "../../documents/unreadable.ts";
@@ -125,7 +125,7 @@ function getSheet(file: string, sheets: readonly Sheet[], wanted: string): Sheet
 
   throw createDatasetError(
     file,
-    `has no sheet "${wanted}". It has: ${listed(
+    `has no sheet "${wanted}". It has: ${formatList(
       sheets.map(({ name }) => name),
       12,
     )}`,
@@ -153,7 +153,7 @@ async function chooseSheet(
 
   throw createDatasetError(
     file,
-    `has cases on several sheets: ${listed(best.map(({ name }) => name))}. Pick one with --sheet`,
+    `has cases on several sheets: ${formatList(best.map(({ name }) => name))}. Pick one with --sheet`,
   );
 }
 

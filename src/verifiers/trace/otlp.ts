@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { readJsonText } from "../../core/json-value.ts";
 import type { Fallible } from "../../core/result.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import { MalformedSpanError, parseSpan, readList } from "./span.ts";
 
 export const maxSpans = 10_000;
@@ -20,9 +20,9 @@ export function parseOtlpTrace(text: string, traceId?: string): Fallible<JsonObj
   const ids = [...new Set(read.value.map((span) => String(span.trace_id)))];
   const id = traceId?.toLowerCase() ?? ids[0];
   if (id === undefined || ids.length === 0) return { fault: "the file holds no spans" };
-  if (!ids.includes(id)) return { fault: `the file holds no trace ${id}, only ${listed(ids)}` };
+  if (!ids.includes(id)) return { fault: `the file holds no trace ${id}, only ${formatList(ids)}` };
   if (traceId === undefined && ids.length > 1) {
-    return { fault: `the file holds ${ids.length} traces, so name the one to check: ${listed(ids)}` };
+    return { fault: `the file holds ${ids.length} traces, so name the one to check: ${formatList(ids)}` };
   }
 
   return buildTrace(

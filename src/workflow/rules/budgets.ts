@@ -3,7 +3,7 @@
 
 import { findBudgetRefusal } from "../../budgets/admit.ts";
 import { isNegative, parseAmount } from "../../budgets/money.ts";
-import { listed } from "../../core/words.ts";
+import { formatList } from "../../core/words.ts";
 import { callsModel, compileBudgets, compileSpend, findDefaultBudget } from "../compile-budgets.ts";
 import type { PinnedCards } from "../compile-gate.ts";
 import {
@@ -59,7 +59,7 @@ export function* checkModelSpend(document: WorkflowDocument, cards: PinnedCards)
 
   for (const located of ids.length > 1 ? implied : []) {
     const message =
-      `Step "${located.step.id}" calls a model and names none of the budgets ${listed(ids, 20)} (BUDGET_NOT_NAMED). ` +
+      `Step "${located.step.id}" calls a model and names none of the budgets ${formatList(ids, 20)} (BUDGET_NOT_NAMED). ` +
       `Add \`spend: { budget: ${ids[0]} }\` to the step, or \`default: true\` to one budget.`;
     yield createStepDiagnostic(located, [], message);
   }

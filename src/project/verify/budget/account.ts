@@ -8,7 +8,7 @@ import type { BudgetAccount, BudgetCall, NewBudgetCall } from "../../../budgets/
 import { type BudgetLimits, computePeriod } from "../../../budgets/limits.ts";
 import { computeCharge, type Usage } from "../../../budgets/usage.ts";
 import { ProvisoError } from "../../../core/error.ts";
-import { listed } from "../../../core/words.ts";
+import { formatList } from "../../../core/words.ts";
 import { filterLiveCalls, waitForSettlement } from "../../../engine/live-calls.ts";
 import type { ProjectState } from "../../../journal/project.ts";
 import { applyLimitChanges } from "../../../journal/spending.ts";
@@ -150,7 +150,7 @@ export function openJudgeAccount(
 function throwBudgetNotNamed(card: string, ids: readonly string[]): never {
   throw new ProvisoError(
     "BUDGET_NOT_NAMED",
-    `${card} asks a model, and the project's workflow has the budgets ${listed(ids, 20)}. ` +
+    `${card} asks a model, and the project's workflow has the budgets ${formatList(ids, 20)}. ` +
       "Add `default: true` to the one that pays for judges outside runs.",
   );
 }

@@ -1,7 +1,7 @@
 // Links a step or check that calls an agent, and checks its inputs, workspace and reply schema.
 
 import { isObject } from "../../../core/json.ts";
-import { listed } from "../../../core/words.ts";
+import { formatList } from "../../../core/words.ts";
 import { isImage } from "../../../documents/formats.ts";
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
 import { getWholeSlot } from "../path.ts";
@@ -44,7 +44,10 @@ function checkNames(given: readonly string[], prompt: Prompt, location: CardLoca
 
   for (const name of given) missing.delete(name);
   if (missing.size > 0)
-    location.refuse("agent_inputs", `The prompt needs ${listed([...missing])}. Give each a path in inputs.`);
+    location.refuse(
+      "agent_inputs",
+      `The prompt needs ${formatList([...missing])}. Give each a path in inputs.`,
+    );
 
   for (const name of given) {
     if (taken.has(name) || location.findings.isFull) continue;
@@ -120,7 +123,10 @@ function yieldsVerdict(schema: Prompt["responseFormat"]): boolean {
 
 function checkWorkspace({ tools }: Agent, files: readonly string[], location: CardLocation): void {
   if (tools.length > 0 && files.length === 0) {
-    location.refuse("agent_tools", `The agent has ${listed(tools)}, but no workspace to work in. Add one.`);
+    location.refuse(
+      "agent_tools",
+      `The agent has ${formatList(tools)}, but no workspace to work in. Add one.`,
+    );
   }
   if (tools.length === 0 && files.length > 0) {
     location

@@ -1,6 +1,6 @@
 // Links a step or check that runs code, and loads its source.
 
-import { listed } from "../../../core/words.ts";
+import { formatList } from "../../../core/words.ts";
 import { quote } from "../../../workflow/nearest.ts";
 import { identifier } from "../schema/names.ts";
 import type { CodeCallSpec } from "../schema/verifier.ts";
@@ -68,6 +68,6 @@ function readArtifactSource(
   return file === undefined
     ? location
         .in("path")
-        .refuse("code_source", `Set path to one of the artifact's files: ${listed(files.map(quote))}.`)
+        .refuse("code_source", `Set path to one of the artifact's files: ${formatList(files.map(quote))}.`)
     : artifact.location.in("files", index).read(file, "code_source");
 }

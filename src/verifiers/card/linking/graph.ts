@@ -1,6 +1,6 @@
 // Orders a card's steps into stages by their dependencies.
 
-import { listed } from "../../../core/words.ts";
+import { formatList } from "../../../core/words.ts";
 import { parsePath } from "../path.ts";
 import type { StepSpec } from "../schema/verifier.ts";
 import type { CardLocation } from "./location.ts";
@@ -47,7 +47,7 @@ export function orderSteps(
     const ids = trail.slice(trail.indexOf(index)).map((member) => steps[member]?.id ?? "");
     location
       .in("steps", index)
-      .refuse("graph", `These steps wait in a cycle: ${listed(ids, 12)}. Remove one link.`);
+      .refuse("graph", `These steps wait in a cycle: ${formatList(ids, 12)}. Remove one link.`);
   };
 
   for (const index of steps.keys()) place(index, []);

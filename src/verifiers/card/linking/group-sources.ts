@@ -1,5 +1,5 @@
 import { getOwn } from "../../../core/json.ts";
-import { listed } from "../../../core/words.ts";
+import { formatList } from "../../../core/words.ts";
 import { type DeclaredBinding, parseGroupReference } from "../binding.ts";
 import type { VerifierSpec } from "../schema/verifier.ts";
 import type { CardLocation } from "./location.ts";
@@ -47,7 +47,7 @@ function checkSource(
   const [source] = sources;
   if (!source) return `${reads}, which this Service does not bind without runs_on. Add it to verified_by`;
   if (sources.length > 1)
-    return `${reads}, which is bound to ${listed(sources.map(({ binding }) => binding.occurrence))}. Bind it once`;
+    return `${reads}, which is bound to ${formatList(sources.map(({ binding }) => binding.occurrence))}. Bind it once`;
 
   const { inputs = {}, steps = [], requirements = [] } = source.spec;
   const [, orderSlot] = orderBy?.split(".") ?? [];

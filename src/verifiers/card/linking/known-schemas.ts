@@ -2,7 +2,7 @@
 // value.
 
 import { getOwn, isObject, type Json, type JsonObject } from "../../../core/json.ts";
-import { listed } from "../../../core/words.ts";
+import { formatList } from "../../../core/words.ts";
 import type { ContentKind } from "../../../documents/extraction.ts";
 import { getTextSupport, isExtractable, type MediaFormat } from "../../../documents/formats.ts";
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
@@ -95,7 +95,7 @@ export function explainImpossiblePath(schema: unknown, selectors: readonly Selec
 }
 
 function describeMissingField(field: string, fields: readonly string[]): string {
-  const others = fields.length > 0 ? ` The fields there are ${listed(fields.map(quote), 12)}.` : "";
+  const others = fields.length > 0 ? ` The fields there are ${formatList(fields.map(quote), 12)}.` : "";
 
   return `there is no field ${quote(field)}.${didYouMean(field, fields) || others}`;
 }

@@ -1,7 +1,7 @@
 // Links a Verifier's steps and groups them into stages.
 
 import type { Json } from "../../../core/json.ts";
-import { listed } from "../../../core/words.ts";
+import { formatList } from "../../../core/words.ts";
 import { formatTable, isExtractable, type MediaFormat } from "../../../documents/formats.ts";
 import { getWholeSlot, parsePath } from "../path.ts";
 import type { StepSpec } from "../schema/verifier.ts";
@@ -124,7 +124,7 @@ function linkExtract(from: string, outline: CardOutline, location: CardLocation)
 
   return location.refuse(
     "extract_format",
-    `No text can be extracted from ${listed(others)}. Narrow the formats of ${from}.`,
+    `No text can be extracted from ${formatList(others)}. Narrow the formats of ${from}.`,
   );
 }
 
