@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { kindOfActor } from "../core/actor.ts";
 import { computeDigest, type Digest } from "../core/digest.ts";
-import { groupBy } from "../core/grouped.ts";
+import { groupBy } from "../core/group-by.ts";
 import { type LoadedRun, loadRun } from "../engine/ledger.ts";
 import { readProject, startFromCheckpoint } from "../engine/project-reader.ts";
 import type { RecordedRun } from "../journal/history.ts";

@@ -1,7 +1,7 @@
 // Compares two agents on the cases that both have done, to see whether the challenger is as good, cheaper and
 // about as fast.
 
-import { groupBy } from "../core/grouped.ts";
+import { groupBy } from "../core/group-by.ts";
 import { add, type Fraction, fromDecimal, isAtMost, mean, multiply, ratio } from "./fraction.ts";
 import { findCommonCurrency, type Trial, type TrialCost } from "./trials.ts";
 

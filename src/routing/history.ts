@@ -1,6 +1,6 @@
 // Collects the trials of many runs, grouped by kind of task, step and agent.
 
-import { groupBy } from "../core/grouped.ts";
+import { groupBy } from "../core/group-by.ts";
 import { getOwn } from "../core/json.ts";
 import type { RunEvent } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";

@@ -1,7 +1,7 @@
 // What bindings do when a card is registered, and when an execution is accepted or completed. Each function runs
 // inside the caller's transaction.
 
-import { groupBy } from "../../core/grouped.ts";
+import { groupBy } from "../../core/group-by.ts";
 import {
   type BindingRow,
   findBinding,

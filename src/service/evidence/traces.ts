@@ -2,7 +2,7 @@
 
 import { computeDigest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { groupBy } from "../../core/grouped.ts";
+import { groupBy } from "../../core/group-by.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { insertSpans, type SpanBatch } from "../../store/service/traces.ts";
 import { parseOtlpExport } from "../../verifiers/trace/otlp.ts";

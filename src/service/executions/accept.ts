@@ -1,6 +1,6 @@
 // Stores new executions in batches, honouring idempotency keys.
 
-import { groupBy } from "../../core/grouped.ts";
+import { groupBy } from "../../core/group-by.ts";
 import { insertExecutions, type NewExecution } from "../../store/service/executions.ts";
 import {
   insertKeyUses,

@@ -1,6 +1,6 @@
 // Idempotency keys: which execution or run each key was first used for.
 
-import { groupBy } from "../../core/grouped.ts";
+import { groupBy } from "../../core/group-by.ts";
 import { insertRows, placeholders } from "./insert.ts";
 import type { TableReader, TableWriter } from "./tables.ts";
 

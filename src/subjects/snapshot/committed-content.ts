@@ -3,7 +3,7 @@
 
 import { computeDigest, type Digest } from "../../core/digest.ts";
 import { type FileDigest, type FileFault, fileFault } from "../../core/file-tree.ts";
-import { groupBy } from "../../core/grouped.ts";
+import { groupBy } from "../../core/group-by.ts";
 import { childPath, relativePath } from "../../core/paths.ts";
 import type { GitBlob } from "../../git/checkout.ts";
 import type { CommitTree, CommittedBlob } from "../../git/commit.ts";
