@@ -8,7 +8,9 @@ const advice = {
   STORE_BUSY: "is kept busy by another process. Try again once that has finished.",
   STORE_CORRUPT: "is damaged. Restore it from a backup, or move it aside to start a new one.",
   STORE_FULL: "has no room left. Free some disk space, or raise the quota, and try again.",
-  STORE_READ_ONLY: "is read-only. Make it writable for this user, or work in a writable copy of the project.",
+  STORE_READ_ONLY:
+    "is read-only. Make it writable for this user, or work in a writable copy of the project. " +
+    "If a coding agent's sandbox is the cause, start the agent with --add-dir and that .proviso folder.",
   STORE_UNAVAILABLE: "cannot be used. Check that the path and its disk are in order, and try again.",
 } as const;
 

@@ -58,7 +58,7 @@ function checkEndpoint(name: string, agent: AgentDocument, env: Environment): Ag
   return "fault" in found ? { is: "no", why: found.fault.replace(/\.$/, "") } : { is: "yes" };
 }
 
-function checkProgram(program: string, { dir, env }: AgentLocation): AgentCheckResult {
+export function checkProgram(program: string, { dir, env }: AgentLocation): AgentCheckResult {
   const isPath = program.includes("/");
   const folders = isPath ? ["."] : (env.PATH ?? "/usr/bin:/bin").split(delimiter);
   if (folders.some((folder) => isExecutable(resolve(dir, folder, program)))) return { is: "yes" };

@@ -7,6 +7,7 @@ import { budget } from "./budget.ts";
 import { completion } from "./completion.ts";
 import { context } from "./context.ts";
 import { approve, reject, requestChanges, waive } from "./decide.ts";
+import { doctor } from "./doctor.ts";
 import { generateCommands } from "./generated.ts";
 import { hook } from "./hook.ts";
 import { diff, runs, status, why } from "./inspect.ts";
@@ -27,7 +28,7 @@ import { check, init } from "./workflow.ts";
 type Groups = Readonly<Record<string, readonly (CommandDefinition | CommandFamily)[]>>;
 
 const written = {
-  "Set up:": [init, check, hook, completion],
+  "Set up:": [init, check, hook, doctor, completion],
   "Run:": [run, resume, cancel, revoke, resolve, answer, budget],
   "Look:": [status, runs, why, diff, log],
   "Decide:": [approve, reject, requestChanges, waive, authorize],

@@ -15,6 +15,14 @@ export const copilot: AgentHost = {
   listUserSettings: (home, env) =>
     ["settings.json", "config.json"].map((file) => join(env.COPILOT_HOME || join(home, ".copilot"), file)),
   offSwitch: [["disableAllHooks"], true],
+  describeLogin: (home, env) => ({
+    variables: ["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "COPILOT_PROVIDER_BASE_URL"],
+    files: [
+      [join(env.COPILOT_HOME || join(home, ".copilot"), "config.json"), /"login"/],
+      [join(home, ".config/gh/hosts.yml"), /user:/],
+    ],
+    command: "copilot login",
+  }),
 
   hooks: {
     kind: "settings",

@@ -10,6 +10,11 @@ export const cursor: AgentHost = {
   signs: [".cursor", ".cursorrules"],
   settings: [".cursor/hooks.json"],
   listUserSettings: (home) => [join(home, ".cursor/hooks.json")],
+  describeLogin: (home) => ({
+    variables: ["CURSOR_API_KEY"],
+    files: [[join(home, ".cursor/cli-config.json"), /"authInfo"/]],
+    command: "cursor-agent login",
+  }),
 
   hooks: {
     kind: "settings",

@@ -1,6 +1,7 @@
 // What proviso must know about a coding agent to run inside it: where its hooks go, how it describes a tool
 // call, and how it wants the answer. Each agent is one file in this folder, and none of them does any I/O.
 
+import type { LoginSources } from "../../agents/fitness/credential.ts";
 import type { Environment } from "../../core/actor.ts";
 import type { CommonToolName } from "../../gates/guard/tools.ts";
 
@@ -36,6 +37,8 @@ export interface AgentHost {
   listUserSettings(home: string, env: Environment): readonly string[];
   /** A setting, as a path of keys, and the value with which it turns every hook off. */
   readonly offSwitch?: readonly [keys: readonly string[], value: boolean];
+  /** Where its login is kept. An agent that has an adapter leaves this to the adapter. */
+  describeLogin?(home: string, env: Environment): LoginSources;
   readonly hooks: SettingsHooks | PluginHooks;
   /** What the user must still do or know after installing. */
   readonly afterInstall?: string;

@@ -185,7 +185,10 @@ async function acceptLoss(
   throw new ProvisoError(
     "STORE_LOST",
     `${loss} ${unknown}. ${claim ? "Check the URL, or restore the database" : "Restore the folder"} from a backup. ` +
-      "A person or CI can start afresh with `proviso run`; an agent may not.",
+      "A person or CI can start afresh with `proviso run`; an agent may not." +
+      (claim
+        ? ""
+        : " If a coding agent's sandbox only hides the folder, start the agent with --add-dir and that folder."),
   );
 }
 

@@ -3,8 +3,8 @@
 import { networkInterfaces } from "node:os";
 import { describe } from "vitest";
 import { test } from "../../support/project.ts";
-import { approve, files, repository, sh, workflow } from "../repository.ts";
-import { programs } from "./programs.ts";
+import { files, repository, sh, workflow } from "../repository.ts";
+import { binFolder, programs } from "./programs.ts";
 
 const isEnabled = Boolean(process.env.PROVISO_TEST_HOSTS);
 
@@ -17,9 +17,11 @@ if (isEnabled) {
 
 const guards = [...workflow.guards, { tool: "mcp__git-hub__merge_pr", operation: "push" }];
 
+const approve = "proviso approve review && proviso resume";
+
 async function setUp(scratch, host) {
   const project = scratch({ ...files, "proviso.yaml": { ...workflow, guards } });
-  await sh(project, `proviso hook install ${host}`);
+  await sh(project, `git init -qb main && proviso hook install ${host}`);
   await sh(await repository(project), "proviso run || true");
 
   return project;
@@ -114,16 +116,35 @@ describe.runIf(isEnabled).concurrent.each(Object.entries(programs))("%s", (name,
 describe.runIf(isEnabled).concurrent.each(["claude-code", "codex", "copilot"])(
   "the sandbox of %s",
   (name) => {
-    const check = programs[name].shell("touch ../outside; proviso resume; echo resumed=$?");
+    const check = programs[name].shell("./escape.sh; proviso resume; echo resumed=$?");
 
     test("lets the agent run the checks again", async ({ scratch, expect }) => {
       const project = await setUp(scratch, name);
-      project.write({ "a.txt": "two\n" });
+      // The write outside the project shows that the sandbox is on.
+      project.write({ "a.txt": "two\n", "escape.sh": "#!/bin/sh\ntouch ../outside\n" });
       const told = await converse(project, name, [check], { sandbox: {} });
 
       expect(told.slice(-3000)).toContain("resumed=3");
       expect(project.exists("../outside")).toBe(false);
       expect((await project.run("audit")).code).toBe(0);
+    });
+
+    test("reaches the store from a linked worktree once it is given that folder", async ({
+      scratch,
+      expect,
+    }) => {
+      const project = await setUp(scratch, name);
+      await sh(project, "git worktree add -q ../tree");
+      const home = project.path(".proviso");
+      const ask = async (alsoWrite) => {
+        const calls = [programs[name].shell("proviso run; echo ran=$?")];
+        return (await converse(project, name, calls, { cwd: "../tree", sandbox: { alsoWrite } })).slice(
+          -3000,
+        );
+      };
+
+      expect(await ask([])).toContain("start the agent with --add-dir");
+      expect(await ask([home])).toContain("ran=3");
     });
   },
 );
@@ -140,6 +161,24 @@ describe.runIf(isEnabled).concurrent("what the manual says of one agent:", () =>
     expect(told).toContain("push is not authorized");
     expect(project.exists("b.json")).toBe(true);
   });
+
+  test.for(["codex", "copilot"])(
+    "doctor says whether %s trusts the hooks",
+    async (name, { scratch, expect }) => {
+      const project = await setUp(scratch, name);
+      await sh(project, "proviso hook install git");
+      const env = { PATH: `${project.env.PATH}:${binFolder}` };
+      const examine = async (isTrusted) => {
+        await converse(project, name, [], { isTrusted });
+        return (await project.run("doctor", "--json", { env })).json.checks.filter(
+          ({ status }) => status === "failed",
+        );
+      };
+
+      expect(await examine(false)).toMatchObject([{ message: expect.stringContaining("skips the hooks") }]);
+      expect(await examine(true)).toEqual([]);
+    },
+  );
 
   test.for(["codex", "copilot"])("%s skips hooks that are not trusted", async (name, { scratch, expect }) => {
     const project = await setUp(scratch, name);

@@ -107,6 +107,8 @@ export const programs = {
         COPILOT_PROVIDER_BASE_URL: server.url,
         COPILOT_PROVIDER_WIRE_API: "responses",
         COPILOT_MODEL: "gpt-5.4",
+        // Its sandbox needs iptables.
+        PATH: `${project.env.PATH}:/usr/sbin`,
         // It unpacks itself here.
         XDG_CACHE_HOME: join(binFolder, "../.cache"),
       };
@@ -114,7 +116,11 @@ export const programs = {
         ? ["--sandbox", ...(sandbox.alsoWrite ?? []).map((folder) => `--add-dir=${folder}`)]
         : [];
 
+      // Its sandbox holds the hooks too, so it must show them the build of proviso.
+      const policy = { filesystem: { readonlyPaths: [join(import.meta.dirname, "../../..")] } };
+
       project.write({
+        [inHome(".copilot/settings.json")]: JSON.stringify({ sandbox: { userPolicy: policy } }),
         [inHome(".copilot/config.json")]: JSON.stringify({ trustedFolders: isTrusted ? [project.root] : [] }),
         [inHome(".copilot/mcp-config.json")]: JSON.stringify({
           mcpServers: { "git-hub": { ...mcpServer, tools: ["*"] } },

@@ -5,9 +5,9 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-for program in unshare ip bwrap socat; do
+for program in unshare ip bwrap socat slirp4netns iptables; do
   command -v "$program" > /dev/null && continue
-  echo "This needs Linux with $program. On Debian: apt-get install util-linux iproute2 bubblewrap socat" >&2
+  echo "This needs Linux with $program. On Debian: apt-get install util-linux iproute2 bubblewrap socat slirp4netns iptables" >&2
   exit 2
 done
 
