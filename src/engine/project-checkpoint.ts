@@ -1,10 +1,12 @@
 // A saved copy of the project's state, so that a hook verifies only the events that came after it. It is a cache:
 // if it is missing, damaged or from another release, the journal is read from the start.
+
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
 import { SpendLedger, type SpendRecords } from "../budgets/ledger.ts";
 import { computeDigest } from "../core/digest.ts";
+import { parsePacked, stringifyPacked } from "../core/packed-json.ts";
 import type { ProjectState } from "../journal/project.ts";
 import { ifPossible, privateFile } from "../store/files.ts";
 
@@ -16,13 +18,13 @@ interface Checkpoint extends Omit<ProjectState, "spendLedger"> {
 /** The file starts with the digest of the rest. */
 const digestLength = computeDigest("").length;
 
-export async function readCheckpoint(home: string): Promise<ProjectState | undefined> {
+export function readCheckpoint(home: string): ProjectState | undefined {
   try {
     const file = readFileSync(getCheckpointPath(home));
     const body = file.subarray(digestLength);
     if (file.toString("latin1", 0, digestLength) !== computeDigest(body)) return undefined;
 
-    const { version, spending, ...state }: Checkpoint = (await import("node:v8")).deserialize(body);
+    const { version, spending, ...state } = parsePacked(body.toString()) as Checkpoint;
 
     return version === manifest.version
       ? { ...state, spendLedger: SpendLedger.restore(spending) }
@@ -32,14 +34,14 @@ export async function readCheckpoint(home: string): Promise<ProjectState | undef
   }
 }
 
-export async function writeCheckpoint(home: string, { spendLedger, ...state }: ProjectState): Promise<void> {
+export function writeCheckpoint(home: string, { spendLedger, ...state }: ProjectState): void {
   const checkpoint: Checkpoint = { ...state, version: manifest.version, spending: spendLedger.save() };
-  const body = (await import("node:v8")).serialize(checkpoint);
+  const body = stringifyPacked(checkpoint);
   const draft = `${getCheckpointPath(home)}.${process.pid}`;
 
   ifPossible(() => {
     try {
-      writeFileSync(draft, Buffer.concat([Buffer.from(computeDigest(body)), body]), privateFile);
+      writeFileSync(draft, computeDigest(body) + body, privateFile);
       renameSync(draft, getCheckpointPath(home));
     } finally {
       rmSync(draft, { force: true });

@@ -6,7 +6,7 @@ import type { Store } from "../store/store.ts";
 import { readCheckpoint, writeCheckpoint } from "./project-checkpoint.ts";
 
 /**
- * The newest state that this process has verified. Callers only get copies. It is kept by the store's locks, which
+ * The newest state that this process has verified. It is kept by the store's locks, which
  * all wrappers of a store have in common.
  */
 const verified = new WeakMap<Store["locks"], ProjectState>();
@@ -21,16 +21,16 @@ const checkpointInterval = 50;
 export async function startFromCheckpoint(store: Store, home: string): Promise<void> {
   if (verified.has(store.locks)) return;
 
-  const saved = await readCheckpoint(home);
+  const saved = readCheckpoint(home);
   const caughtUp = saved && (await catchUp(store, saved));
   const state = caughtUp ?? foldProject(await store.read(projectJournal));
   verified.set(store.locks, state);
 
   const unsaved = (state.head?.count ?? 0) - ((caughtUp && saved?.head?.count) ?? 0);
-  if (unsaved >= checkpointInterval) await writeCheckpoint(home, state);
+  if (unsaved >= checkpointInterval) writeCheckpoint(home, state);
 }
 
-/** The project's current state. The caller may modify it. */
+/** The project's current state. The caller may modify it, except in a hook. */
 export async function readProject(store: Store): Promise<ProjectState> {
   const project = await readJournal(store);
   // A plan is authorized only when a run starts, so a project with plans and no recorded runs is in format 1.
@@ -49,7 +49,8 @@ async function readJournal(store: Store): Promise<ProjectState> {
   const state = (known && (await catchUp(store, known))) ?? foldProject(await store.read(projectJournal));
   verified.set(store.locks, state);
 
-  return cloneProjectState(state);
+  // A hook only reads the state, and each copy would cost it time.
+  return store.shared ? cloneProjectState(state) : state;
 }
 
 /**

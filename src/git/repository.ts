@@ -17,7 +17,7 @@ export interface Repository {
 
 /** Reads git's files itself, since every hook call asks, and starting git would slow each. */
 export function findRepository(folder: string): Repository | undefined {
-  const real = existsSync(folder) ? realpathSync(folder) : resolve(folder);
+  const real = existsSync(folder) ? realpathSync.native(folder) : resolve(folder);
 
   for (let top = real; ; top = dirname(top)) {
     const gitDir = readGitDir(top);

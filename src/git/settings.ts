@@ -3,6 +3,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { childPath } from "../core/paths.ts";
+import { findRepository } from "./repository.ts";
 import { readGitOutput } from "./run.ts";
 
 /** Whether a boolean setting that defaults to true is set to false in this folder. */
@@ -19,7 +20,11 @@ export async function isTurnedOff(folder: string, setting: string): Promise<bool
 export async function ignoresFileModes(folder: string): Promise<boolean> {
   const gitDir = findGitDir(folder);
 
-  return gitDir !== undefined && !hasDefaultFileMode(gitDir) && isTurnedOff(folder, "core.fileMode");
+  return (
+    gitDir !== undefined &&
+    !hasDefaultFileMode(findRepository(folder)?.commonDir ?? gitDir) &&
+    isTurnedOff(folder, "core.fileMode")
+  );
 }
 
 function findGitDir(folder: string): string | undefined {
@@ -38,7 +43,6 @@ function hasDefaultFileMode(gitDir: string): boolean {
       lines.filter((line) => /filemode|\[include|worktreeconfig/i.test(line)).join() === "\tfilemode = true"
     );
   } catch {
-    // In a linked worktree or a submodule, `.git` is a file.
     return false;
   }
 }

@@ -51,7 +51,9 @@ export function hasDefaultBranch(repository: Repository): boolean {
 }
 
 export function isSameRepository(a: Repository | undefined, b: Repository | undefined): boolean {
-  return a !== undefined && b !== undefined && realpathSync(a.commonDir) === realpathSync(b.commonDir);
+  if (!a || !b) return false;
+
+  return a.commonDir === b.commonDir || realpathSync(a.commonDir) === realpathSync(b.commonDir);
 }
 
 /** Whether the folder is the top of a linked worktree, inside another worktree of the same repository. */

@@ -194,13 +194,13 @@ export function applyToHistory(history: History, event: HistoryFact & Envelope):
   if (!workflow) throw new TypeError(`The run ${run} is not anchored`);
 
   switch (event.type) {
-    case "run_decided":
+    case "run_decided": {
+      const { journal, seq, prev, hash, ...decision } = event;
       // A decision that was taken in from a worktree's store may belong before others.
-      workflow.decisions.splice(workflow.decisions.findLastIndex((one) => one.order <= order) + 1, 0, {
-        ...event,
-        order,
-      });
+      const place = workflow.decisions.findLastIndex((one) => one.order <= order) + 1;
+      workflow.decisions.splice(place, 0, { ...decision, order });
       return;
+    }
 
     case "step_ran":
       workflow.lastRan.set(getStepRanKey(history, event), { ...event, order });
