@@ -11,6 +11,9 @@ export type Actor = `${ActorKind}:${string}`;
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+/** The actor of every call that comes through `proviso mcp`. */
+export const mcpActor = "agent:mcp";
+
 export const systemActor: Actor = "system:proviso";
 
 /** Variables that coding agents set for the commands that they run. */

@@ -26,6 +26,9 @@ export interface VirtualCheckout {
   close(): void;
 }
 
+/** Up to this size a blob is read through the batch, which saves starting git for each one. */
+const maxBatchedBytes = 1 << 20;
+
 interface ScratchTree {
   readonly folder: string;
   readonly options: readonly string[];
@@ -40,6 +43,7 @@ export function openCheckout(gitDir: string, attributes: ReadonlyMap<string, Buf
   let staged: Promise<ScratchTree> | undefined;
   let scratch: string | undefined;
   let rawBatch: BlobBatch | undefined;
+  const small = new Set<string>();
 
   async function createScratchTree(): Promise<ScratchTree> {
     const folder = mkdtempSync(join(tmpdir(), "proviso-rev-"));
@@ -80,16 +84,21 @@ export function openCheckout(gitDir: string, attributes: ReadonlyMap<string, Buf
       form,
     );
 
+    if (!problem && size <= maxBatchedBytes) small.add(blob.object);
+
     return problem ?? { digest: state.digest(), size };
   }
 
-  async function readAll(blob: GitBlob): Promise<Buffer | FileFault> {
+  async function readAll(blob: GitBlob, form?: "raw"): Promise<Buffer | FileFault> {
     const pieces: Buffer[] = [];
 
-    return (await streamBlob(blob, (piece) => pieces.push(piece))) ?? Buffer.concat(pieces);
+    return (await streamBlob(blob, (piece) => pieces.push(piece), form)) ?? Buffer.concat(pieces);
   }
 
   async function* read({ object, name }: GitBlob, form?: "raw"): AsyncIterable<Uint8Array> {
+    const whole = small.has(object) ? await readAll({ object, name }, form) : undefined;
+    if (whole && !("reason" in whole)) return yield whole;
+
     const { folder, options } = await getScratchTree();
     const { child, ended } = startGit(folder, [
       ...options,

@@ -1,10 +1,12 @@
 // The MCP server of `proviso mcp`, which offers a project to a coding agent.
 // It parses a call, passes it to `project` and returns the view. It holds no rules, and acts only as an agent.
+
 import { once } from "node:events";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../package.json" with { type: "json" };
+import { mcpActor } from "../core/actor.ts";
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { stringifyExact } from "../core/exact-json.ts";
 import { openWorkspace } from "../project/workspace.ts";
@@ -24,7 +26,7 @@ const instructions =
 /** Serves on standard input and output until the input ends. Calls under way then finish, unless `stop` aborts. */
 export async function serveMcp(dir: string, stop: AbortSignal): Promise<void> {
   // Set in the environment, so that child processes also act as an agent.
-  process.env.PROVISO_ACTOR = "agent:mcp";
+  process.env.PROVISO_ACTOR = mcpActor;
 
   const server = new McpServer({ name: "proviso", version: manifest.version }, { instructions });
   const calls = new Set<Promise<unknown>>();

@@ -103,8 +103,8 @@ export const operations = {
   },
   diff: {
     access: "read",
-    summary: "Show what changed since a gate's last decision, with its digest",
-    doors: ["library"],
+    summary: "Show how a gate's subjects differ from the base or the last decision, with its digest",
+    doors: ["mcp", "library"],
     load: () => import("./operations/diff.ts"),
   },
   authorize: {

@@ -228,10 +228,35 @@ export const whyView = z.object({
 export const subject = z.object({ key: z.string(), label: z.string().optional() });
 
 export const change = subject.extend({
-  change: z.enum(["added", "removed", "changed"]),
-  /** Unified diff hunks, from the first `@@` line on. `null` if `note` says why there are none; there may be both. */
+  change: z.enum(["added", "removed", "changed", "renamed"]),
+  /** The key that a renamed file had. */
+  from: z.string().optional(),
+  /** Why the lines are left out unless they are asked for. */
+  folded: z.enum(["lock_file", "generated"]).optional(),
+  /** The size of the patch, even if that is left out. */
+  lines: z.object({ added: z.int(), removed: z.int() }).optional(),
+  /** Unified diff hunks, from the first `@@` line on. `null` if there are none, or they are left out. */
   patch: z.string().nullable(),
   note: z.string().nullable(),
+});
+
+/** What a gate's subjects are compared with. */
+export const comparison = z.object({
+  /** The commit in `base`, the decision in force, or nothing, so that every subject is `added`. */
+  against: z.enum(["base", "decision", "nothing"]),
+  /** The branch that the work will join. `commit` is the merge base, or `null` if there is none. */
+  base: z
+    .object({
+      ref: z.string(),
+      source: z.enum(["given", "upstream", "remote_default", "local"]),
+      commit: z.string().nullable(),
+    })
+    .nullable(),
+  /** The newest of the commits that the base lacks. `commit_count` counts them all. */
+  commits: z.array(z.object({ id: z.string(), author: z.string(), at: z.string(), subject: z.string() })),
+  commit_count: z.int(),
+  /** How many subjects differ from those of the decision in force. `null` if there is none. */
+  changed_since_decision: z.int().nullable(),
 });
 
 export const diffView = z.object({
@@ -243,11 +268,15 @@ export const diffView = z.object({
   last_decision: gateView.shape.last_decision,
   /** The decisions that this actor would be refused now. */
   refusals: z.array(refusedDecision),
-  /** The decision in force, which the changes are measured from. With none, every subject is `added`. */
+  /** The decision in force. */
   since: decisionSummary.nullable(),
   /** The decision that `last_decision` names, if that is not the one in force. */
   newest: decisionSummary.optional(),
+  ...comparison.shape,
   changes: z.array(change),
+  /** How many changes the filter leaves out, and how many subjects did not change. A decision covers both. */
+  hidden: z.int(),
+  unchanged: z.int(),
   missing: z.array(subject.extend({ reason: z.string() })),
 });
 
@@ -359,6 +388,7 @@ export type Unlocks = Infer<typeof unlocks>;
 export type AuthorizationView = Infer<typeof authorizationView>;
 export type WhyView = Infer<typeof whyView>;
 export type SubjectChange = Infer<typeof change>;
+export type ComparisonView = Infer<typeof comparison>;
 export type DiffView = Infer<typeof diffView>;
 export type AuditView = Infer<typeof auditView>;
 export type Doubt = Infer<typeof doubt>;

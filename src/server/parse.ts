@@ -1,5 +1,5 @@
 // Parses and validates a request's JSON body and query string.
-import type * as z from "zod";
+import * as z from "zod";
 import { ProvisoError } from "../core/error.ts";
 import { findUnstorableValue, mapNumbers, readJson } from "../core/exact-json.ts";
 import { toDouble } from "../core/exact-number.ts";
@@ -29,15 +29,24 @@ export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array, type = "")
   return validate(schema, read.value, "body");
 }
 
+/** A list is given by repeating its parameter, and a boolean as `true` or `false`. */
 export function parseQuery<T>(schema: z.ZodType<T>, target: string): T {
   const start = target.indexOf("?");
-  const entries = [...new URLSearchParams(start < 0 ? "" : target.slice(start))];
-  const members = Object.fromEntries(entries);
+  const query = new URLSearchParams(start < 0 ? "" : target.slice(start));
+  const shape = schema instanceof z.ZodObject ? schema.shape : {};
 
-  if (Object.keys(members).length < entries.length)
-    throw createInvalidError("The query gives a parameter twice.");
+  const members = [...new Set(query.keys())].map((name) => {
+    const member: unknown = shape[name] instanceof z.ZodOptional ? shape[name].unwrap() : shape[name];
+    const values = query.getAll(name);
+    if (member instanceof z.ZodArray) return [name, values];
+    if (values.length > 1) throw createInvalidError("The query gives a parameter twice.");
 
-  return validate(schema, members, "query");
+    const isBoolean = member instanceof z.ZodBoolean && (values[0] === "true" || values[0] === "false");
+
+    return [name, isBoolean ? values[0] === "true" : values[0]];
+  });
+
+  return validate(schema, Object.fromEntries(members), "query");
 }
 
 function decodeUtf8(bytes: Uint8Array): string {

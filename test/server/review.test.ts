@@ -37,7 +37,11 @@ beforeAll(async () => {
     "site/[edited].txt": "old\n",
     "site/gone.txt": "gone\n",
   });
-  await project.exec(["sh", "-c", "git init -q && git add . && git commit -qm start"]);
+  await project.exec([
+    "sh",
+    "-c",
+    "git init -qb main && git add . && git commit -qm start && git switch -qc work",
+  ]);
   project.write({ "site/[edited].txt": "new\n", "site/built.js": "built\n", "site/key.txt": `${secret}\n` });
   project.remove("site/gone.txt");
 
@@ -48,10 +52,10 @@ beforeAll(async () => {
 
 afterAll(() => server.cleanUp());
 
-test("the first review is against HEAD, where ignored files and values are new", async () => {
+test("the first review is against the base, where ignored files and values are new", async () => {
   const { json } = await get("review");
 
-  expect(json.against).toBe("head");
+  expect(json.against).toBe("base");
   expect(changes(json)).toEqual({
     "budget:ads": "added",
     "site/[edited].txt": "changed",
@@ -111,7 +115,7 @@ test("to another tenant the review does not exist", async () => {
   }
 });
 
-test("a mode or a link is a note on its file, against HEAD and against a decision", async () => {
+test("a mode or a link is a note on its file, against the base and against a decision", async () => {
   const { project } = server;
   const shell = (script) => project.exec(["sh", "-ec", script]);
   const steps = [{ id: "review", gate: { binds: ["bin"] } }];
@@ -121,12 +125,18 @@ test("a mode or a link is a note on its file, against HEAD and against a decisio
     "bin/b": "same",
     "bin/tool": "#!/bin/sh\n",
   });
-  await shell("ln -s a bin/link; git add bin; git commit -qm bin; chmod +x bin/a; ln -sf b bin/link");
+  await shell(
+    "ln -s a bin/link; git add bin; git commit -qm bin; git branch -f main; chmod +x bin/a; ln -sf b bin/link",
+  );
 
   const { run } = await runs.run("bin.yaml");
   const route = `/${run}/gates/review`;
-  const notes = async () =>
-    (await runs.get(`${route}/review`)).json.subjects.map(({ key, change, note }) => [key, change, note]);
+  const notes = async (against = "base") =>
+    (await runs.get(`${route}/review?against=${against}`)).json.subjects.map(({ key, change, note }) => [
+      key,
+      change,
+      note,
+    ]);
 
   expect(await notes()).toEqual([
     ["bin/a", "changed", "mode: now executable"],
@@ -149,19 +159,21 @@ test("a mode or a link is a note on its file, against HEAD and against a decisio
   await runs.stopped(run);
   await shell("ln -sf a bin/link");
 
-  expect((await notes()).filter(([, change]) => change !== "unchanged")).toEqual([
+  expect((await notes("decision")).filter(([, change]) => change !== "unchanged")).toEqual([
     ["bin/link", "changed", "mode: now executable; link: b -> a"],
   ]);
 });
 
-test("after a decision the review is against what was decided", async () => {
+test("after a decision the review can be against what was decided", async () => {
   await runs.decide(run, "changes_requested");
   await runs.stopped(run);
   server.project.write({ "site/[edited].txt": "newer\n" });
 
-  const { json } = await get("review");
+  const { json } = await get("review", { against: "decision" });
+  const { change, ...named } = json.subjects.find(({ key }) => key === "site/[edited].txt");
 
+  expect((await get("review")).json).toMatchObject({ against: "base", changed_since_decision: 1 });
   expect(json.against).toBe("decision");
   expect(changes(json)).toMatchObject({ "site/built.js": "unchanged", "site/[edited].txt": "changed" });
-  expect((await patchOf("site/[edited].txt")).patch).toContain("-new\n+newer");
+  expect((await get("patch", named)).json.patch).toContain("-new\n+newer");
 });

@@ -1,6 +1,7 @@
 // The commands that only show runs: `status`, `runs`, `why` and `diff`.
+import { Option } from "commander";
 import { type CommandDefinition, exitCodes } from "../command.ts";
-import { createRunFlag, parsePositiveInteger, type RunFlag } from "../flags.ts";
+import { createRunFlag, parseNonEmpty, parsePositiveInteger, type RunFlag } from "../flags.ts";
 
 export const status: CommandDefinition<RunFlag, []> = {
   name: "status",
@@ -59,18 +60,45 @@ export const why: CommandDefinition<RunFlag, [string]> = {
   },
 };
 
-export const diff: CommandDefinition<RunFlag, [string]> = {
+interface DiffFlags extends RunFlag {
+  readonly base?: string;
+  readonly sinceLast?: boolean;
+  readonly all?: boolean;
+  readonly stat?: boolean;
+  readonly unfold?: boolean;
+  readonly pager: boolean;
+}
+
+export const diff: CommandDefinition<DiffFlags, [string, string[]]> = {
   name: "diff",
-  summary: "show what changed since a gate's last decision",
+  summary: "show the change that a gate is about",
   remote: true,
-  examples: [["diff review", "read what there is to decide, and get its digest"]],
-  declare: (command) => command.argument("<gate>", "the gate").addOption(createRunFlag()),
+  examples: [
+    ["diff review", "read what there is to decide, and get its digest"],
+    ["diff review --stat", "list the commits and the changed files"],
+    ["diff review src --since-last", "see what changed in src since the last decision"],
+  ],
+  declare: (command) =>
+    command
+      .argument("<gate>", "the gate")
+      .argument("[paths...]", "only these files, folders or globs, relative to the project")
+      .option("--base <ref>", "compare with this, not the branch that the work will join", parseNonEmpty)
+      .addOption(new Option("--since-last", "compare with the last decision").conflicts(["base", "all"]))
+      .addOption(new Option("--all", "show every subject in full").conflicts("base"))
+      .option("--stat", "count each file's changed lines, and do not show them")
+      .option("--unfold", "show lock files and generated files too")
+      .option("--no-pager", "do not use a pager")
+      .addOption(createRunFlag()),
 
-  async execute(invocation, { run }, gate) {
+  async execute(invocation, { run, base, sinceLast, all, stat, unfold, pager }, gate, paths) {
     const runs = await invocation.runs();
-    const { renderDiff } = await import("../render/diff.ts");
+    const against = sinceLast ? "decision" : all ? "nothing" : undefined;
+    const view = await runs.call("diff", { gate, run, base, against, paths, stat, unfold });
 
-    await invocation.show(await runs.call("diff", { gate, run }), renderDiff);
+    await invocation.warnAboutStore();
+    if (invocation.json) await invocation.out.json(view);
+    else await (await import("../show-diff.ts")).showDiff(invocation.out, view, { stat, pager });
+
     return exitCodes.succeeded;
   },
 };

@@ -45,6 +45,8 @@ test("a long line of a diff cannot pose as a line removed", () => {
     digest: null,
     grants: [],
     since: null,
+    against: "nothing",
+    commit_count: 0,
     changes,
     missing: [],
     refusals: [],

@@ -6,6 +6,13 @@ export const run = text.optional().describe("A run's id, or a unique prefix. Def
 export const gate = text.describe("The gate.");
 export const choose = z.record(z.string(), text).optional().describe("The agent to use, by step.");
 export const comment = z.string().optional().describe("A comment, kept in the journal.");
+export const base = text
+  .optional()
+  .describe("A git revision to compare with. Default: the branch that the work will join.");
+export const against = z
+  .enum(["base", "decision", "nothing"])
+  .optional()
+  .describe("What to compare with. Default: the base if a file differs from it, or else the last decision.");
 export const digest = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 
 /** An amount or a count. As text it keeps every digit. */

@@ -2,10 +2,18 @@ import * as z from "zod";
 import { getSubjectPatch } from "../queries/review/content.ts";
 import { patchView } from "../queries/review/views.ts";
 import { defineOperation } from "./define.ts";
-import { digest, gate, run, text } from "./inputs.ts";
+import { base, digest, gate, run, text } from "./inputs.ts";
 
 export const operation = defineOperation({
-  input: z.strictObject({ gate, key: text, before: digest.optional(), after: digest.optional(), run }),
+  input: z.strictObject({
+    gate,
+    key: text,
+    from: text.optional(),
+    base,
+    before: digest.optional(),
+    after: digest.optional(),
+    run,
+  }),
   output: patchView,
   route: "GET /v1/runs/{run}/gates/{gate}/patch",
   relay: "repeatable",

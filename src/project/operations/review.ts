@@ -3,17 +3,17 @@ import { getReview } from "../queries/review/review.ts";
 import { reviewView } from "../queries/review/views.ts";
 import { forDisplay } from "../runs/evaluate-gates.ts";
 import { defineOperation } from "./define.ts";
-import { gate, run } from "./inputs.ts";
+import { against, base, gate, run } from "./inputs.ts";
 
 export const operation = defineOperation({
-  input: z.strictObject({ gate, run }),
+  input: z.strictObject({ gate, run, base, against }),
   output: reviewView,
   route: "GET /v1/runs/{run}/gates/{gate}/review",
   relay: "repeatable",
-  perform: (ws, { gate, run }) => getReview(ws, gate, { run }),
+  perform: (ws, { gate, ...options }) => getReview(ws, gate, options),
 
-  async performWithoutRunner(ws, { gate, run }) {
-    const view = await getReview(forDisplay(ws), gate, { run });
+  async performWithoutRunner(ws, { gate, ...options }) {
+    const view = await getReview(forDisplay(ws), gate, options);
 
     return view.standing.digest === null ? { ...view, against: "nothing" as const, subjects: [] } : view;
   },

@@ -52,9 +52,11 @@ export async function createAttributeDescriber(
   }
 
   return (key) => {
-    if (changed.size === 0 || !after.found.has(key)) return undefined;
+    if (changed.size === 0) return undefined;
 
-    const notes = [...describeMode(key), ...listPathPrefixes(key).flatMap((path) => describeLink(path, key))];
+    const notes = after.found.has(key)
+      ? [...describeMode(key), ...listPathPrefixes(key).flatMap((path) => describeLink(path, key))]
+      : describeLink(key, key);
 
     return notes.length > 0 ? masker.text(notes.join("; ")) : undefined;
   };

@@ -1,27 +1,29 @@
-// Chooses what the review page compares a gate's subjects with.
+// What a gate's subjects can be compared with: a commit, a decision, or nothing.
 
 import { computeDigest, type Digest, type Subjects } from "../../../core/digest.ts";
 import { getOwn } from "../../../core/json.ts";
 import { isAttributeKey } from "../../../gates/drift.ts";
 import type { SubjectSet } from "../../../gates/subject-set.ts";
 import { getDecisionSubjects } from "../../../journal/decisions.ts";
-import { findDecisionInForce } from "../../../rules/decision-in-force.ts";
-import type { ProjectFiles } from "../../../subjects/files.ts";
+import type { RunDecision } from "../../../journal/state.ts";
+import type { FileSnapshot } from "../../../subjects/files.ts";
 import { escapeGlob } from "../../../subjects/glob/escape.ts";
 import { readBytes } from "../../../subjects/kept-content.ts";
-import { keyToPath } from "../../../subjects/keys.ts";
+import { keyToPath, pathToKey } from "../../../subjects/keys.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { createSubjectResolver } from "../../runs/evaluate-gates.ts";
 import { getRunWorkspace } from "../../runs/runner.ts";
 import type { SelectedRun } from "../../runs/select.ts";
+import type { DiffView } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
-import { findCommitted, openDecidedContent } from "./decided-content.ts";
+import { findCommitted, openDecidedContent, type ReaderLocation } from "./decided-content.ts";
 import type { SubjectVersion } from "./remote-content.ts";
-import type { ReviewView } from "./views.ts";
 
 /** What a gate's subjects are compared with. Close it after use. */
 export interface Baseline {
-  readonly against: ReviewView["against"];
+  readonly against: DiffView["against"];
+  /** Only a commit has one. */
+  readonly snapshot?: FileSnapshot;
   subjects(): Promise<Subjects>;
   /** The digest for one key that the gate binds now. It can be cheaper than `subjects`. */
   findDigest(key: string): Promise<Digest | undefined>;
@@ -29,59 +31,62 @@ export interface Baseline {
   close(): void | Promise<void>;
 }
 
-/**
- * Uses the last decision, or else git's HEAD. A check's result is no baseline, because no person saw the
- * content.
- */
-export async function openBaseline(
+export const emptyBaseline: Baseline = {
+  against: "nothing",
+  subjects: async () => ({}),
+  findDigest: async () => undefined,
+  read: async () => undefined,
+  close() {},
+};
+
+export function openDecisionBaseline(
+  ws: Workspace,
+  run: SelectedRun,
+  decision: RunDecision,
+  reader: ReaderLocation,
+): Baseline {
+  const subjects = getDecisionSubjects(decision);
+
+  return {
+    against: "decision",
+    subjects: async () => subjects,
+    findDigest: async (key) => getOwn(subjects, key),
+    ...openDecidedContent(ws, run, decision, reader),
+  };
+}
+
+/** `undefined` if the commit cannot be read. It has only files, so a value or an ignored file counts as new. */
+export async function openCommitBaseline(
   ws: Workspace,
   run: SelectedRun,
   gate: GateStep,
   bound: SubjectSet,
-): Promise<Baseline> {
-  const last = findDecisionInForce(run, gate, bound);
-  if (last && !last.event.check)
-    return {
-      ...createFixedBaseline("decision", getDecisionSubjects(last)),
-      ...openDecidedContent(ws, run, last, "remote"),
-    };
+  commit: string,
+): Promise<Baseline | undefined> {
+  // A file that is on disk as git stores it is unchanged, even if a checkout would convert its line ends.
+  const expected = (path: string): Digest | undefined => bound.found.get(pathToKey(path))?.digest;
+  const files = await findCommitted(getRunWorkspace(ws, run).dir, commit, { expected });
+  if (!files) return undefined;
 
-  const head = await findCommitted(getRunWorkspace(ws, run).dir, "HEAD");
-
-  return head
-    ? createCommitBaseline(ws, run, gate, head)
-    : { ...createFixedBaseline("nothing", {}), read: async () => undefined, close() {} };
-}
-
-function createFixedBaseline(
-  against: Baseline["against"],
-  subjects: Subjects,
-): Omit<Baseline, "read" | "close"> {
-  return { against, subjects: async () => subjects, findDigest: async (key) => getOwn(subjects, key) };
-}
-
-function createCommitBaseline(
-  ws: Workspace,
-  run: SelectedRun,
-  gate: GateStep,
-  files: ProjectFiles,
-): Baseline {
   const resolver = createSubjectResolver(ws, run, files);
 
+  async function subjects(): Promise<Subjects> {
+    const isInCommit = (key: string): boolean =>
+      keyToPath(key) !== undefined || isAttributeKey(key) || key.startsWith("sparse:");
+    const all = (await resolver.gate(gate)).subjects;
+
+    return Object.fromEntries(Object.entries(all).filter(([key]) => isInCommit(key)));
+  }
+
   return {
-    against: "head",
+    against: "base",
+    snapshot: resolver.snapshot,
 
-    async subjects() {
-      const { subjects } = await resolver.gate(gate);
-
-      return Object.fromEntries(
-        Object.entries(subjects).filter(([key]) => keyToPath(key) !== undefined || isAttributeKey(key)),
-      );
-    },
+    subjects,
 
     async findDigest(key) {
       const path = keyToPath(key);
-      if (path === undefined) return undefined;
+      if (path === undefined) return getOwn(await subjects(), key);
 
       return (await resolver.snapshot.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path)
         ?.digest;

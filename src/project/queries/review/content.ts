@@ -4,15 +4,19 @@
 import { computeDigest, type Digest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { getOwn } from "../../../core/json.ts";
-import type { Subject } from "../../../gates/subject-set.ts";
+import type { Subject, SubjectSet } from "../../../gates/subject-set.ts";
+import { findBase } from "../../../git/base.ts";
+import { findDecisionInForce } from "../../../rules/decision-in-force.ts";
 import type { FileSnapshot } from "../../../subjects/files.ts";
 import { readBytes } from "../../../subjects/kept-content.ts";
 import { keyToPath } from "../../../subjects/keys.ts";
 import { describeSensitivity, type KnownSecrets } from "../../../subjects/sensitive.ts";
+import type { GateStep } from "../../../workflow/plan.ts";
 import { createSubjectResolver } from "../../runs/evaluate-gates.ts";
+import { getRunWorkspace } from "../../runs/runner.ts";
 import { type RunChoice, type SelectedRun, selectGate } from "../../runs/select.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
-import { type Baseline, openBaseline } from "./baseline.ts";
+import { type Baseline, openCommitBaseline, openDecisionBaseline } from "./baseline.ts";
 import { buildMaskedPatch, emptyContent, maskBytes } from "./patch.ts";
 import { buildWithheldPatch, findRemoteRefusal, type SubjectVersion } from "./remote-content.ts";
 import type { PatchView, SubjectView } from "./views.ts";
@@ -20,8 +24,8 @@ import type { PatchView, SubjectView } from "./views.ts";
 export const maxPatchedBytes = 8 << 20;
 export const maxServedBytes = 32 << 20;
 
-/** A subject's key and digests, as the review listed them. */
-type SubjectVersions = Pick<SubjectView, "key" | "before" | "after">;
+/** A subject's keys and digests as the review listed them, and the review's base if one was given. */
+type SubjectVersions = Pick<SubjectView, "key" | "from" | "before" | "after"> & { readonly base?: string };
 
 /** The diff between exactly the two named versions. Without `before`, all of the content is added. */
 export async function getSubjectPatch(
@@ -41,14 +45,15 @@ export async function getSubjectPatch(
   if ((subject?.size ?? 0) > maxPatchedBytes) return { patch: null, note: "not shown: it is over 8 MiB" };
 
   const now = subject && (await readCurrentVersion(id, versions.key, subject, resolver.snapshot));
-  const baseline = versions.before ? await openBaseline(ws, selected, selected.gate, bound) : undefined;
-  const old = baseline && (await readBaselineVersion(id, versions, baseline).finally(baseline.close));
+  const old = versions.before ? await readEarlierVersion(ws, selected, bound, versions) : undefined;
 
   const secrecy = getKnownSecrets(ws, selected);
-  const refusal = findRemoteRefusal(secrecy, versions.key, [old, now]);
+  const refusal =
+    findRemoteRefusal(secrecy, versions.from ?? versions.key, [old]) ??
+    findRemoteRefusal(secrecy, versions.key, [now]);
   if (refusal) return buildWithheldPatch(refusal);
 
-  return buildMaskedPatch(secrecy.masker, baseline ? old?.bytes : emptyContent, now?.bytes ?? emptyContent);
+  return buildMaskedPatch(secrecy.masker, old ? old.bytes : emptyContent, now?.bytes ?? emptyContent);
 }
 
 /** A subject's bytes with secrets masked, if the gate binds it with this digest now. */
@@ -98,17 +103,35 @@ async function readCurrentVersion(
   return { digest: subject.digest, snapshot, bytes };
 }
 
-async function readBaselineVersion(
-  gate: string,
-  versions: SubjectVersions,
-  baseline: Baseline,
-): Promise<SubjectVersion | undefined> {
-  const digest = versions.after
-    ? await baseline.findDigest(versions.key)
-    : getOwn(await baseline.subjects(), versions.key);
-  if (digest === undefined || digest !== versions.before) throw createMismatchError(gate);
+/** Reads the version `before` from the base or from the decision in force, whichever has it as a subject. */
+async function readEarlierVersion(
+  ws: Workspace,
+  run: SelectedRun & { readonly gate: GateStep },
+  bound: SubjectSet,
+  { key, from = key, before, base }: SubjectVersions,
+): Promise<SubjectVersion> {
+  async function readFrom(baseline: Baseline | undefined): Promise<SubjectVersion | undefined> {
+    if (!baseline) return undefined;
 
-  return baseline.read(versions.key, digest, maxPatchedBytes);
+    try {
+      const digest = bound.found.has(from)
+        ? await baseline.findDigest(from)
+        : getOwn(await baseline.subjects(), from);
+
+      return digest && digest === before ? await baseline.read(from, digest, maxPatchedBytes) : undefined;
+    } finally {
+      await baseline.close();
+    }
+  }
+
+  const commit = (await findBase(getRunWorkspace(ws, run).dir, base))?.commit;
+  const decision = findDecisionInForce(run, run.gate, bound);
+  const version =
+    (commit ? await readFrom(await openCommitBaseline(ws, run, run.gate, bound, commit)) : undefined) ??
+    (decision && (await readFrom(openDecisionBaseline(ws, run, decision, "remote"))));
+  if (!version) throw createMismatchError(run.gate.id);
+
+  return version;
 }
 
 // A file that is not a subject gets the same error, so that the response reveals nothing about it.

@@ -6,7 +6,7 @@ import type { RunDecision } from "../../../journal/state.ts";
 import type { FileSnapshot, ProjectFiles } from "../../../subjects/files.ts";
 import { readBytes } from "../../../subjects/kept-content.ts";
 import { keyToPath } from "../../../subjects/keys.ts";
-import { openRevision } from "../../../subjects/snapshot/revision.ts";
+import { openRevision, type RevisionOptions } from "../../../subjects/snapshot/revision.ts";
 import { findRunWorkspace } from "../../runs/runner.ts";
 import type { SelectedRun } from "../../runs/select.ts";
 import type { Workspace } from "../../workspace.ts";
@@ -27,8 +27,12 @@ const noFiles: ProjectFiles = {
 };
 
 /** The files that a commit holds, or `undefined` if the project has no such commit. */
-export async function findCommitted(dir: string, rev: string): Promise<ProjectFiles | undefined> {
-  return openRevision(dir, rev, noFiles).catch((error: unknown) => {
+export async function findCommitted(
+  dir: string,
+  rev: string,
+  options?: RevisionOptions,
+): Promise<ProjectFiles | undefined> {
+  return openRevision(dir, rev, noFiles, options).catch((error: unknown) => {
     if (error instanceof ProvisoError && error.code === "REVISION_NOT_FOUND") return undefined;
     throw error;
   });

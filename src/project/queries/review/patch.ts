@@ -22,6 +22,13 @@ export function buildMaskedPatch(
   return alike ? { patch: null, note: "it differs at most in a masked secret" } : buildPatch(old, now);
 }
 
+export function countPatchLines(patch: string): NonNullable<SubjectChange["lines"]> {
+  const lines = patch.split("\n");
+  const count = (mark: string): number => lines.filter((line) => line.startsWith(mark)).length;
+
+  return { added: count("+"), removed: count("-") };
+}
+
 export function maskBytes(masker: Masker, bytes: Uint8Array): Uint8Array {
   const stream = masker.stream();
 

@@ -1,7 +1,16 @@
 // What the review page is given about one gate.
 import * as z from "zod";
 import { cost, type Infer, level, runStatus, shownState } from "../../view-parts.ts";
-import { change, decisionSummary, diffView, gateView, obstacle, subject, unlocks } from "../../views.ts";
+import {
+  change,
+  comparison,
+  decisionSummary,
+  diffView,
+  gateView,
+  obstacle,
+  subject,
+  unlocks,
+} from "../../views.ts";
 
 const upstreamView = z.object({
   id: z.string(),
@@ -33,6 +42,7 @@ export const standingView = z.object({
 
 const subjectView = subject.extend({
   change: z.enum([...change.shape.change.options, "unchanged"]),
+  ...change.pick({ from: true, folded: true }).shape,
   before: z.string().optional(),
   after: z.string().optional(),
   /** What changed about a file besides its content: its mode, or a link that leads to it. */
@@ -45,8 +55,7 @@ export const reviewView = z.object({
   workflow: z.string(),
   gate: z.string(),
   standing: standingView,
-  /** What the subjects are compared with: the decision in `standing.last`, git's HEAD, or nothing. */
-  against: z.enum(["decision", "head", "nothing"]),
+  ...comparison.shape,
   subjects: z.array(subjectView),
   missing: diffView.shape.missing,
   ...unlocks.shape,

@@ -12,13 +12,21 @@ const signs = { added: "+", removed: "−", same: "", note: "" } as const;
 interface DiffProps {
   readonly url: string;
   readonly subject: SubjectView;
+  /** The commit that the subject is compared with, if it is one. */
+  readonly base: string | null | undefined;
   readonly extension: string;
 }
 
 /** Shows a subject's patch, or its whole content if it is unchanged. */
-export function Diff({ url, subject: { key, before, after }, extension }: DiffProps): ReactElement {
+export function Diff({
+  url,
+  subject: { key, from, before, after },
+  base,
+  extension,
+}: DiffProps): ReactElement {
   const whole = before === after;
-  const named = new URLSearchParams({ key, ...(before && !whole && { before }), ...(after && { after }) });
+  const earlier = before && !whole && { before, ...(from && { from }), ...(base && { base }) };
+  const named = new URLSearchParams({ key, ...earlier, ...(after && { after }) });
 
   const query = useFetchOnce<PatchView>(`${url}/patch?${named}`, (response) => response.json());
   const patch = query.data?.patch ?? "";

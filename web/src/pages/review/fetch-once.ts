@@ -12,7 +12,7 @@ export function useFetchOnce<T>(
     queryFn: async ({ signal }) => read(await request(url, { signal })),
     staleTime: "static",
     // A URL that names digests always has the same answer, so it is cached. Others are dropped with the page.
-    gcTime: url.includes("?") ? 300_000 : 0,
+    gcTime: /[?&]\w+=sha256/.test(url) ? 300_000 : 0,
     retry: false,
   });
 }

@@ -10,9 +10,9 @@ import { Page } from "../../ui/layout.tsx";
 import { QueryResult } from "../../ui/query-result.tsx";
 import { StateBadge } from "../../ui/state-badge.tsx";
 import { UntrustedText } from "../../ui/text.tsx";
+import { Comparison } from "./comparison.tsx";
 import { DecisionBar } from "./decision-bar.tsx";
 import { useFetchOnce } from "./fetch-once.ts";
-import { Subjects } from "./subjects.tsx";
 import { Summary } from "./summary.tsx";
 import "./review.css";
 
@@ -76,7 +76,7 @@ function Review(props: ReviewProps): ReactElement {
       actions={<StateBadge state={poll.data.state} />}
     >
       <QueryResult query={poll}>{(current) => <Summary review={review} current={current} />}</QueryResult>
-      <Subjects url={url} review={review} />
+      <Comparison url={url} review={review} />
       <DecisionBar {...props} current={poll.data} refresh={() => void poll.refetch()} />
     </Page>
   );

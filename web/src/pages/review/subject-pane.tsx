@@ -9,15 +9,18 @@ import { findPreviewType, Preview } from "./preview.tsx";
 export function SubjectPane({
   url,
   subject,
+  base,
 }: {
   readonly url: string;
   readonly subject: SubjectView;
+  readonly base: string | null | undefined;
 }): ReactElement {
-  const { key, label = key, change, after, note } = subject;
+  const { key, label = key, change, from, after, note } = subject;
   const extension = key.slice(key.lastIndexOf(".") + 1).toLowerCase();
   const type = after && findPreviewType(extension);
   // Rendered Markdown can leave things out, so its source comes first.
   const [previewing, setPreviewing] = useState(type !== "text/markdown");
+  const [folded, setFolded] = useState(subject.folded);
 
   return (
     <div className="review-pane">
@@ -25,7 +28,9 @@ export function SubjectPane({
         <h3>
           <UntrustedText>{label}</UntrustedText>
         </h3>
-        <span className="muted">{change}</span>
+        <span className="muted">
+          <UntrustedText>{from === undefined ? change : `renamed from ${from}`}</UntrustedText>
+        </span>
         {type && (
           <div className="review-tabs">
             <button type="button" aria-pressed={!previewing} onClick={() => setPreviewing(false)}>
@@ -42,10 +47,20 @@ export function SubjectPane({
           <UntrustedText>{note}</UntrustedText>
         </Notice>
       )}
-      {type && previewing ? (
+      {folded ? (
+        <Notice tone="info">
+          <p>
+            This is {folded === "lock_file" ? "a lock file" : "a generated file"}. Your decision covers it
+            too.
+          </p>
+          <button type="button" className="button" onClick={() => setFolded(undefined)}>
+            Show the change
+          </button>
+        </Notice>
+      ) : type && previewing ? (
         <Preview url={`${url}/content?${new URLSearchParams({ key, digest: after })}`} type={type} />
       ) : (
-        <Diff url={url} subject={subject} extension={extension} />
+        <Diff url={url} subject={subject} base={base} extension={extension} />
       )}
     </div>
   );
