@@ -234,3 +234,53 @@ test("a gate with approvers shows the command that signs what is on the page", a
   await project.exec(["sh", "-c", command.replace("FILE", second.file)]);
   await page.getByText("approved by first@example.com, second@example.com").waitFor();
 });
+
+// Last, since it makes the shared project a repository.
+test("committed work is shown against its base, with the commits, renames and folded files", async () => {
+  const { project } = web.server;
+  const shell = (script) => project.exec(["sh", "-ec", script, "sh", markup]);
+  const code = (rate) => `// Tax is added last.\nexport const total = (net) =>\n  net * ${rate};\n`;
+  const gate = await waiting("app", {
+    "price.js": code(1.19),
+    "same.js": "1\n",
+    "yarn.lock": "left-pad 1\n",
+  });
+  await shell("git init -qb main; git add app; git commit -qm start; git switch -qc work; rm app/price.js");
+  gate.write({ "tax.js": code(1.21), "yarn.lock": "left-pad 2\n" });
+  await shell('git add app; git commit -qm "$1"');
+  await gate.runs.decide(gate.run, "changes_requested");
+  await gate.runs.stopped(gate.run);
+  gate.write({ "rates.json": '{ "nl": 21 }\n' });
+  await shell("git add app; git commit -qm 'Add the Dutch rate'");
+
+  const page = await gate.open();
+  const rows = () => page.locator(".review-row").allTextContents();
+  await pick(page, "tax.js");
+  await page.locator(".review-line.is-removed", { hasText: "1.19" }).waitFor();
+
+  expect(await rows()).toEqual(["Aapp/rates.json", "Rapp/tax.js", "Mapp/yarn.lockfolded", "=app/same.js"]);
+  expect(await page.locator(".review-commits").textContent()).toMatch(
+    /^2 commits not on main.*Dutch.*<img src=x/,
+  );
+  expect(await axe(page)).toEqual([]);
+  await screenshots(page, "review-base");
+
+  await page.getByLabel("Filter the subjects").fill("lock");
+  await page.getByText("The filter hides 2 changes").waitFor();
+  await screenshots(page, "review-folded");
+  await button(page, "Show the change").click();
+  await lines(page).getByText("left-pad 2").waitFor();
+
+  await button(page, "Since the last decision (1)").click();
+  await page.getByText("1 added · 3 unchanged").waitFor();
+
+  await page.getByLabel("Another base").fill("HEAD");
+  await page.keyboard.press("Enter");
+  await page.getByText("Compared with HEAD").waitFor();
+
+  // The decision is pinned to what was loaded first, so no other comparison may show newer content.
+  gate.write({ "late.js": "late\n" });
+  await button(page, "Everything").click();
+  await page.getByText("The subjects have changed since this page was loaded.").waitFor();
+  expect(await rows()).toEqual([]);
+});
