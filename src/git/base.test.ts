@@ -95,13 +95,21 @@ test("a shallow clone that lacks the merge base has a branch and no commit", asy
   expect(await findBase(join(root, "shallow"), "origin/main")).toMatchObject({ commit: null });
 });
 
-test.each(["--output=x", "-", "", "a\0b", "main..main", "$(touch x)", "^main", "HEAD^{tree}"])(
-  "%j is refused as a base",
-  async (given) => {
-    commit("one");
-    await expect(findBase(dir, given)).rejects.toMatchObject({ code: "REVISION_NOT_FOUND" });
-  },
-);
+test.each([
+  "--output=x",
+  "-",
+  "",
+  "a\0b",
+  "main..main",
+  "$(touch x)",
+  "^main",
+  "HEAD^{tree}",
+  ":/one",
+  "HEAD^{/one}",
+])("%j is refused as a base", async (given) => {
+  commit("one");
+  await expect(findBase(dir, given)).rejects.toMatchObject({ code: "REVISION_NOT_FOUND" });
+});
 
 test("commits are listed newest first, whatever their subjects hold", async () => {
   const one = commit("one");

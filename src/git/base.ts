@@ -42,7 +42,8 @@ export async function findBase(dir: string, given?: string, tip = "HEAD"): Promi
 type TargetBranch = Omit<ChangeBase, "commit"> & { readonly id: string };
 
 async function resolveGiven(dir: string, ref: string): Promise<TargetBranch> {
-  const id = await findCommitId(dir, ref);
+  // No search of commit messages, with which a server's client could guess at one that is withheld.
+  const id = /:|\^\{\//.test(ref) ? undefined : await findCommitId(dir, ref);
   if (id) return { ref, source: "given", id };
 
   const top = await findTopFolder(dir);

@@ -80,6 +80,10 @@ test("an agent drives a run to its gate, and on only once a person has approved"
 
   project.write({ "notes.md": "edited" });
   expect((await call("status")).gates).toMatchObject([{ id: "review", state: "stale" }]);
+  expect((await call("diff", { gate: "review", paths: ["*.md"] })).changes[0].patch).toContain("+edited");
+
+  project.write({ "notes.md": `ghp_${"a".repeat(36)}` });
+  expect((await call("diff", { gate: "review" })).changes).toMatchObject([{ key: "notes.md", patch: null }]);
   expect(project.lines("published")).toEqual(["done"]);
   expect(garbled).toEqual([]);
 });

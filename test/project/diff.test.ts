@@ -216,6 +216,7 @@ test.concurrent("a server filters as the project does, and counts what is hidden
   const view = JSON.parse(await ask(...filter, "--json"));
   expect(listChanges(view)).toEqual(["added e.css", "added src/a,b.js", "added src/deep/c.js"]);
   expect(view.changes).toEqual((await diff(project, ...filter)).changes);
+  expect(listChanges(await diff(project, "-C", "src", "deep"))).toEqual(["added src/deep/c.js"]);
   expect(view.digest).toBe((await diff(project)).digest);
   expect(await ask("[id].md")).toMatch(
     /added \[id\].md.*The paths hide 4 changes, which a decision covers too/s,

@@ -1,7 +1,10 @@
 // The commands that only show runs: `status`, `runs`, `why` and `diff`.
+import { relative } from "node:path";
 import { Option } from "commander";
+import { findProject } from "../../project/locate.ts";
 import { type CommandDefinition, exitCodes } from "../command.ts";
 import { createRunFlag, parseNonEmpty, parsePositiveInteger, type RunFlag } from "../flags.ts";
+import type { Invocation } from "../invocation.ts";
 
 export const status: CommandDefinition<RunFlag, []> = {
   name: "status",
@@ -81,7 +84,7 @@ export const diff: CommandDefinition<DiffFlags, [string, string[]]> = {
   declare: (command) =>
     command
       .argument("<gate>", "the gate")
-      .argument("[paths...]", "only these files, folders or globs, relative to the project")
+      .argument("[paths...]", "only these files, folders or globs")
       .option("--base <ref>", "compare with this, not the branch that the work will join", parseNonEmpty)
       .addOption(new Option("--since-last", "compare with the last decision").conflicts(["base", "all"]))
       .addOption(new Option("--all", "show every subject in full").conflicts("base"))
@@ -90,7 +93,8 @@ export const diff: CommandDefinition<DiffFlags, [string, string[]]> = {
       .option("--no-pager", "do not use a pager")
       .addOption(createRunFlag()),
 
-  async execute(invocation, { run, base, sinceLast, all, stat, unfold, pager }, gate, paths) {
+  async execute(invocation, { run, base, sinceLast, all, stat, unfold, pager }, gate, typed) {
+    const paths = invocation.server === undefined ? toProjectPaths(invocation, typed) : typed;
     const runs = await invocation.runs();
     const against = sinceLast ? "decision" : all ? "nothing" : undefined;
     const view = await runs.call("diff", { gate, run, base, against, paths, stat, unfold });
@@ -102,3 +106,8 @@ export const diff: CommandDefinition<DiffFlags, [string, string[]]> = {
     return exitCodes.succeeded;
   },
 };
+
+/** As with git, a typed path is relative to the current folder. */
+function toProjectPaths(invocation: Invocation, typed: readonly string[]): string[] {
+  return typed.map((path) => relative(findProject(invocation.path()), invocation.path(path)) || ".");
+}
