@@ -53,6 +53,12 @@ export const operations = {
     doors: ["library"],
     load: () => import("./operations/decide.ts"),
   },
+  signing: {
+    access: "decide",
+    summary: "Give the message to sign for a decision at a gate with approvers",
+    doors: [],
+    load: () => import("./operations/signing.ts"),
+  },
   resolve: {
     access: "decide",
     summary: "Say what became of an uncertain step, or whether an outdated one runs again",

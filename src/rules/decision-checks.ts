@@ -19,8 +19,8 @@ export interface DecisionRequest {
   /** The digest of the subjects that the actor reviewed. */
   readonly expect: Digest | undefined;
   readonly bound: SubjectSet;
-  /** The file of the SSH key that is to sign it. */
-  readonly key: string | undefined;
+  /** It comes with a key to sign it, or with a signature. */
+  readonly isSigned: boolean;
   /** The gate binds the workflow's files, and they no longer give the run's plan. */
   readonly isPlanEdited: boolean;
   /** The last decision that the actor saw, from `findLastSeen`. */
@@ -80,9 +80,9 @@ function findHumanObjector(records: Records, gate: GateStep, bound: SubjectSet):
   return no && isByPerson(no) ? no.actor : undefined;
 }
 
-const checkSigningKey: Rule = ({ state }, { gate, decision, key }) => {
-  if (Boolean(gate.gate.approvers) === (key !== undefined)) return undefined;
-  if (key !== undefined) {
+const checkSigningKey: Rule = ({ state }, { gate, decision, isSigned }) => {
+  if (Boolean(gate.gate.approvers) === isSigned) return undefined;
+  if (isSigned) {
     return new ProvisoError(
       "USAGE",
       `${gate.id} has no approvers, so no signature would be checked. Leave out --key.`,
@@ -91,7 +91,7 @@ const checkSigningKey: Rule = ({ state }, { gate, decision, key }) => {
 
   return new ProvisoError(
     "GATE_SIGNATURE_REQUIRED",
-    `${gate.id} counts only signed decisions, so nothing was recorded. In the project's folder, run ` +
+    `${gate.id} counts only signed decisions, so nothing was recorded. Run ` +
       `\`${formatDecisionCommand(state, gate, decision)}${decision === "waived" ? ' -m "REASON"' : ""}\`, where FILE is your SSH key.`,
   );
 };

@@ -2,9 +2,9 @@
 import { ProvisoError } from "../../core/error.ts";
 import { isObject } from "../../core/json.ts";
 
-/** The commands that advice may name, and that a server cannot do. It takes no signed decisions either. */
+/** The commands that advice may name, and that a server cannot do. */
 const localOnly =
-  /^proviso (check|context|gc|hook|init|prove|redact|revoke|serve|store|strategy|token|verify|worker)\b| --key /;
+  /^proviso (check|context|gc|hook|init|prove|redact|revoke|serve|store|strategy|token|verify|worker)\b/;
 
 /** Adds `--server` to a command that takes it. `server` is undefined when the environment names it already. */
 export function addServerFlag(command: string, server: string | undefined): string {

@@ -23,6 +23,8 @@ type Calls = {
   ) => Promise<OperationOutput<Name>>;
 };
 
+const maxSigningAttempts = 10;
+
 /** `serverFlag` is the address to name in advice, unless the environment names it. */
 export function createRemoteClient(client: HttpClient, serverFlag: string | undefined): RunsClient {
   const followers = new Map<string, RunFollower>();
@@ -77,6 +79,28 @@ export function createRemoteClient(client: HttpClient, serverFlag: string | unde
     return send("status", { run, by });
   }
 
+  /** A signature covers its place in the journal, so it is made again if another event takes that place first. */
+  async function signAndDecide(
+    input: OperationInput<"decide"> & { run: string; expect: string },
+    key: string,
+  ): Promise<OperationOutput<"decide">> {
+    const { signPreparedDecision } = await import("../../project/commands/sign-served.ts");
+    const { run, gate, decision, expect, comment } = input;
+    const intended = { run, gate, decision, expect, comment };
+
+    for (let attempt = 1; ; attempt += 1) {
+      const prepared = await send("signing", intended);
+      const signed = await signPreparedDecision(prepared, intended, { key, env: process.env });
+
+      try {
+        return await send("decide", { ...input, signed });
+      } catch (error) {
+        const isOvertaken = error instanceof ProvisoError && error.code === "RUN_BUSY";
+        if (!isOvertaken || attempt === maxSigningAttempts) throw error;
+      }
+    }
+  }
+
   const stream = (run: string, path: string): AsyncIterable<Uint8Array> =>
     client.stream(`/v1/runs/${encodeURIComponent(run)}/${path}`);
 
@@ -103,19 +127,14 @@ export function createRemoteClient(client: HttpClient, serverFlag: string | unde
     },
 
     async decide({ key, ...input }) {
-      if (key !== undefined) {
-        throw new ProvisoError(
-          "USAGE",
-          "A server takes no signed decisions. Use --key in the project's folder, with no server named.",
-        );
-      }
-
       const run = await findRun(input.run, { for: "decision", name: input.gate });
       const digest =
         input.expect ?? (await send("status", { run })).gates.find(({ id }) => id === input.gate)?.digest;
 
       // A gate with missing subjects has no digest, and the server's refusal names them.
-      return send("decide", { ...input, run, expect: digest ?? "none" });
+      const pinned = { ...input, run, expect: digest ?? "none" };
+
+      return key === undefined ? send("decide", pinned) : signAndDecide(pinned, key);
     },
 
     authorize: (input) =>

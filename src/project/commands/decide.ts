@@ -22,7 +22,7 @@ import { findSoleWaitingRun, type RunChoice, selectGate } from "../runs/select.t
 import type { DecisionView } from "../views.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
 import { prepareComment } from "./comment.ts";
-import type { DecisionSignature } from "./sign.ts";
+import type { DecisionSignature, PlacedSignature } from "./sign.ts";
 
 export interface DecideOptions extends RunChoice {
   readonly comment?: string;
@@ -32,6 +32,8 @@ export interface DecideOptions extends RunChoice {
   readonly seen?: number;
   /** The file of the SSH key that signs it, at a gate with `approvers`. */
   readonly key?: string;
+  /** In place of `key`: a signature of what the operation `signing` gave. */
+  readonly signed?: PlacedSignature;
 }
 
 const maxSigningAttempts = 10;
@@ -43,32 +45,15 @@ export async function decide(
   decision: DecisionKind,
   options: DecideOptions = {},
 ): Promise<DecisionView> {
-  if (!decisionKinds.includes(decision)) {
-    throw new ProvisoError("USAGE", `"${decision}" is no decision. Use ${decisionKinds.join(", ")}.`);
-  }
+  const { key, signed } = options;
+  if (key !== undefined && signed) throw new ProvisoError("USAGE", "Give a key or a signature, not both.");
 
-  const selected = await selectToDecide(ws, id, options);
+  const isSigned = key !== undefined || signed !== undefined;
+  const { selected, resolver, ruling } = await prepareDecision(ws, id, decision, { ...options, isSigned });
   const { store, gate } = selected;
   const { run, plan } = selected.state;
+  const { bound } = ruling;
   const masker = createPlanMasker(ws, plan);
-
-  const resolver = createSubjectResolver(ws, selected);
-  const bound = await resolver.gate(gate);
-  const comment = prepareComment(masker, options.comment);
-  const ruling = {
-    gate,
-    decision,
-    bound,
-    comment,
-    actor: ws.actor,
-    expect: options.expect,
-    key: options.key,
-    isPlanEdited: await bindsEditedPlan(getRunWorkspace(ws, selected).dir, selected.state, bound),
-    seen: options.seen ?? findLastSeen(selected, gate, bound),
-  };
-
-  const refusal = checkDecisionRequest(selected, ruling);
-  if (refusal) throw refusal;
 
   const isApproval = decision === "approved";
   const gateSubjects = await resolveGates(
@@ -76,7 +61,12 @@ export async function decide(
     isApproval ? listGatesForObstacles(plan, gate) : collectWithDependencies(plan, [gate]),
   );
   const writer = new JournalWriter(store, ws.actor, selected);
-  const recorded = await recordDecision(ws, writer, ruling, () =>
+  const sign = async (): Promise<DecisionSignature | undefined> => {
+    if (signed) return (await import("./sign.ts")).acceptSignature(writer, ruling, signed);
+
+    return key === undefined ? undefined : (await import("./sign.ts")).signDecision(ws, writer, ruling, key);
+  };
+  const recorded = await recordDecision(writer, ruling, sign, () =>
     keepContent(bound, resolver.snapshot, store.blobs, { masker, redacted: writer.project.redacted }),
   );
 
@@ -100,23 +90,63 @@ export async function decide(
   };
 }
 
+interface PreparedDecision {
+  readonly selected: Awaited<ReturnType<typeof selectGate>>;
+  readonly resolver: ReturnType<typeof createSubjectResolver>;
+  readonly ruling: DecisionRequest;
+}
+
+/** Reads the gate's subjects, and throws if the decision would be refused. It records nothing. */
+export async function prepareDecision(
+  ws: Workspace,
+  id: string,
+  decision: DecisionKind,
+  options: DecideOptions & { readonly isSigned: boolean },
+): Promise<PreparedDecision> {
+  if (!decisionKinds.includes(decision)) {
+    throw new ProvisoError("USAGE", `"${decision}" is no decision. Use ${decisionKinds.join(", ")}.`);
+  }
+
+  const selected = await selectToDecide(ws, id, options);
+  const { gate } = selected;
+
+  const resolver = createSubjectResolver(ws, selected);
+  const bound = await resolver.gate(gate);
+  const comment = prepareComment(createPlanMasker(ws, selected.state.plan), options.comment);
+  const ruling = {
+    gate,
+    decision,
+    bound,
+    comment,
+    actor: ws.actor,
+    expect: options.expect,
+    isSigned: options.isSigned,
+    isPlanEdited: await bindsEditedPlan(getRunWorkspace(ws, selected).dir, selected.state, bound),
+    seen: options.seen ?? findLastSeen(selected, gate, bound),
+  };
+
+  const refusal = checkDecisionRequest(selected, ruling);
+  if (refusal) throw refusal;
+
+  return { selected, resolver, ruling };
+}
+
 /**
  * Returns false if the decision repeats the one in force. A signature covers its position in the journal, so
  * it is made again if another event takes that position first.
  */
 async function recordDecision(
-  ws: Workspace,
   writer: JournalWriter,
   ruling: DecisionRequest,
+  sign: () => Promise<DecisionSignature | undefined>,
   keep: () => Promise<KeptContent>,
 ): Promise<boolean> {
-  const { gate, key } = ruling;
+  const { gate } = ruling;
   let keptContent: KeptContent | undefined;
 
   for (let signings = 0; signings < maxSigningAttempts; signings += 1) {
     await writer.sync();
-    const signed =
-      key === undefined ? undefined : await (await import("./sign.ts")).signDecision(ws, writer, ruling, key);
+    const signed = await sign();
     keptContent ??= await keep();
 
     const outcome = await commitDecision(writer, ruling, keptContent, signed);

@@ -31,8 +31,8 @@ export async function listRefusedDecisions(
 
   return decisionKinds.flatMap((decision) => {
     const refusal =
-      (gate.gate.approvers && checkDecisionRequest(records, { ...ruling, decision, key: "a key" })) ??
-      checkDecisionRequest(records, { ...ruling, decision, key: undefined });
+      (gate.gate.approvers && checkDecisionRequest(records, { ...ruling, decision, isSigned: true })) ??
+      checkDecisionRequest(records, { ...ruling, decision, isSigned: false });
 
     return refusal ? [{ decision, code: refusal.code, reason: refusal.message }] : [];
   });

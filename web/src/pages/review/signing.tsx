@@ -18,8 +18,8 @@ export function Signing({ review, digest, approvers: { quorum, signed_by } }: Si
           {signed_by.length} of {quorum} {quorum === 1 ? "signature" : "signatures"}
         </strong>
         {signed_by.length > 0 && <UntrustedText>{` (${signed_by.join(", ")})`}</UntrustedText>}. To sign what
-        you see, run this in the project's folder, with your SSH key as FILE. reject, request-changes and
-        waive take the same flags.
+        you see, run this in the project's folder, or anywhere with --server, with your SSH key as FILE.
+        reject, request-changes and waive take the same flags.
       </p>
       <code>{`proviso approve ${review.gate} --key FILE --run ${review.run} --seen ${review.standing.last_decision} --expect ${digest}`}</code>
     </div>
