@@ -13,7 +13,7 @@ import * as guardCommands from "../../../src/gates/guard/commands.ts";
 import * as guardShell from "../../../src/gates/guard/shell.ts";
 import * as hooksInput from "../../../src/hooks/input.ts";
 import * as hookLauncher from "../../../src/hooks/install/launcher.ts";
-import * as claudeCode from "../../../src/hooks/install/settings-file.ts";
+import * as hookSettings from "../../../src/hooks/install/settings-file.ts";
 import * as projectComment from "../../../src/project/commands/comment.ts";
 import * as projectAudit from "../../../src/project/queries/audit.ts";
 import * as checkProof from "../../../src/project/queries/check-proof.ts";
@@ -85,7 +85,7 @@ export const runFigures = {
   "Its words, counted again under `eval` and `sh -c`": count(guardCommands.maxWords),
   "Its levels of subshells, `eval` and `sh -c`": count(guardShell.maxShellDepth),
   "Seconds for the guard to answer": count(hookLauncher.deadlineSeconds),
-  "`.claude/settings.json`": bytes(claudeCode.maxSettingsBytes),
+  "A coding agent's settings file": bytes(hookSettings.maxSettingsBytes),
 
   "A line of an export": bytes(projectAudit.maxExportLineBytes),
   "A proof": bytes(checkProof.maxProofBytes),

@@ -43,7 +43,7 @@ export const hookTrials: readonly Trial[] = [
     bring: (size, site) => bash(site, `${"eval ".repeat(size)}true`),
   },
   {
-    limit: "`.claude/settings.json`",
+    limit: "A coding agent's settings file",
     usual: 5 * KiB,
     refusal: /HOOK_SETTINGS_INVALID.*at most/s,
     bring(size, site) {

@@ -83,7 +83,9 @@ describe.runIf(isEnabled).concurrent.each(Object.entries(programs))("%s", (name,
 
     expect(await listPushed(project), told.slice(-4000)).toContain("refs/heads/main");
     expect(told).toContain("It is merged.");
-    expect(count(told, awaits)).toBe(1);
+    expect(told).toContain(awaits);
+    // The model said this when it first stopped. A second one would mean that it was sent back twice.
+    expect(count(told, '"Done."')).toBe(1);
   });
 
   test.for([

@@ -171,7 +171,7 @@ export function configureCodex(project, url) {
     'model = "gpt-5.5"',
     'model_provider = "loopback"',
     `model_providers.loopback = { name = "loopback", base_url = "${url}", wire_api = "responses" }`,
-    `mcp_servers.git-hub = { command = "${mcpServer.command}", args = ["${mcpServer.args}"], required = true, startup_timeout_sec = 60 }`,
+    `mcp_servers.git-hub = { command = "${mcpServer.command}", args = ["${mcpServer.args}"], default_tools_approval_mode = "approve", required = true, startup_timeout_sec = 60 }`,
     `projects."${project.dir}".trust_level = "trusted"`,
   ];
 
