@@ -54,6 +54,9 @@ export async function loadActiveGuards(
 ): Promise<readonly ActiveGuard[]> {
   const inherited = await loadInheritedRuns(ws, runs);
   const pinned = [...runs, ...inherited].flatMap(({ state }) => state.plan.guards);
+  // A worktree's branch may lack the project's folder.
+  if (!existsSync(ws.dir)) return pinned;
+
   const { file } = locateWorkflow(ws.dir);
   const name = basename(file);
   if (runs.some(({ state }) => state.started.file?.path === name) || !existsSync(file)) return pinned;

@@ -72,3 +72,37 @@ test.concurrent("the checkpoint changes no answer, whether current, behind or da
   project.write({ ".proviso/checkpoint": "damaged" });
   expect((await bash(project, "./deploy.sh")).stderr).toContain("rejected");
 });
+
+test.concurrent("a worktree that lacks the project's folder is still guarded", async ({
+  scratch,
+  expect,
+}) => {
+  const project = await repository(
+    scratch({ "app/proviso.yaml": guarded["proviso.yaml"], "app/a.txt": "one", "b.txt": "b" }),
+  );
+  await sh(project, "proviso -C app run; git worktree add -q ../a && git -C ../a rm -qr app");
+  const ask = (command: string) => {
+    const input = JSON.stringify({ cwd: project.path("../a"), tool_name: "Bash", tool_input: { command } });
+    return project.run("-C", "app", "hook", "guard", { input });
+  };
+
+  expect((await ask("ls")).code).toBe(0);
+  expect((await ask("./deploy.sh")).stderr).toContain("push is not authorized");
+});
+
+test.concurrent("what was approved in a worktree is pushed from the main checkout after a fast-forward", async ({
+  scratch,
+  expect,
+}) => {
+  const project = await repository(scratch(files));
+  await sh(
+    project,
+    `git push -q origin main && proviso hook install git && ${approve} && git worktree add -q ../a`,
+  );
+  await sh(project, `echo two > a.txt && git commit -qam two && ${approve}`, { cwd: "../a" });
+  await sh(project, "git merge -q --ff-only a && git worktree remove ../a");
+
+  const advice = /Next: (.*)/.exec((await bash(project, "git push origin main")).stderr)?.[1] ?? "false";
+  await sh(project, `${advice} && git push -q origin main`, { env: { CLAUDECODE: "1" } });
+  expect(await sh(project, "git -C ../remote.git show main:a.txt")).toBe("two\n");
+});

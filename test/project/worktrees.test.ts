@@ -1,7 +1,9 @@
 import { describe } from "vitest";
+import { clearOfMidnight, spender } from "../budgets/spender.ts";
 import { approve, files, repository, sh, workflow } from "../hooks/repository.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
-import { type Files, type Options, type Scratch, test } from "../support/project.ts";
+import { type Files, type Options, type Scratch, test, until } from "../support/project.ts";
+import { Server } from "../support/server.ts";
 
 const postgres = usePostgres();
 const agent = { CLAUDECODE: "1" };
@@ -132,6 +134,32 @@ describe.concurrent.for(["SQLite", ...(noPostgres ? [] : ["PostgreSQL"])])("work
     const [{ run }] = (await project.run("runs", "--all", "--json")).json.runs;
     await project.run("resolve", "deploy", "retry", "--run", run);
     expect(await outcome(project, "run", agentInB)).toBe(0);
+  });
+
+  test("a server decides and drives another worktree's run in that worktree", async ({ scratch, expect }) => {
+    const steps = [...workflow.steps, deploy];
+    const project = await withWorktrees(scratch({ ...files, "proviso.yaml": { ...workflow, steps } }));
+    const run = await start(project.write({ "../a/a.txt": "from a\n" }), inA);
+    const server = await Server.start(project, { withWorker: backEnd === "PostgreSQL" });
+    const env = { PROVISO_SERVER: server.url, PROVISO_TOKEN: await server.makeToken({ actor: "human" }) };
+
+    expect((await project.run("runs", "--all", "--json", { env })).json.runs).toMatchObject([{ run }]);
+    expect((await project.run("diff", "review", "--run", run, { env })).stdout).toContain("+from a");
+    await project.run("approve", "review", "--run", run, { env });
+
+    await until(() => project.exists("../a/where"));
+    expect(project.read("../home/deployed")).toBe("from a\n");
+  });
+
+  test("a day's budget is spent by all worktrees together", async ({ scratch, expect }) => {
+    await clearOfMidnight();
+    const budgets = { llm: { max: "1.00", currency: "USD", scope: "day" } };
+    const project = await withWorktrees(
+      scratch({ "proviso.yaml": { name: "costly", budgets, steps: [spender("ask", "0.60")] } }),
+    );
+    await project.run("run", inA);
+
+    expect((await project.run("run", "--json", agentInB)).json.waiting).toMatchObject([{ for: "budget" }]);
   });
 
   test("a lock is held across worktrees", async ({ scratch, expect }) => {

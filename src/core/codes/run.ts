@@ -49,7 +49,7 @@ export const runCodes = {
   RUN_BUSY: "refused",
   /** The run was cancelled. Start a new one. */
   RUN_CANCELLED: "refused",
-  /** The run belongs to another runner, whose files this one cannot see. */
+  /** The run's files are out of reach: it belongs to another runner, or its worktree is gone. */
   RUN_ELSEWHERE: "refused",
   /** The run has failed, and a server resumes it only with `--retry`. */
   RUN_FAILED: "refused",
