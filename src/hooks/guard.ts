@@ -3,17 +3,18 @@
 // authorized. It reads the store, the files and git, and writes nothing.
 
 import type { LoadedRun } from "../engine/ledger.ts";
-import { formatCommand, joinUnresolved, parseCommands, type ShellCommand } from "../gates/guard/commands.ts";
-import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts";
+import { joinUnresolved, parseCommands } from "../gates/guard/commands.ts";
 import { isPush } from "../gates/guard/push.ts";
 import { locateWorkflow } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { resolveWritePath } from "../subjects/replace-file.ts";
 import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
 import { denyForbidden } from "./forbidden.ts";
+import { createGuardMatcher, type GuardMatch, refuseEarlierEdit } from "./guard-match.ts";
 import type { HookToolCall } from "./input.ts";
 import { checkPushes } from "./push.ts";
 import { findHookRefusal, type HookRefusal } from "./refusal.ts";
+import { type ExpandedCommands, expandCommands } from "./shell-files.ts";
 import {
   findWorkspaceAt,
   type JudgedWorktree,
@@ -33,6 +34,7 @@ export async function guardToolCall(
   const ws = findWorkspaceAt(project, cwd);
   const { HOME, CLAUDE_PROJECT_DIR } = ws.env;
   const commands = parseCommands(call.command ?? "", cwd, { HOME, CLAUDE_PROJECT_DIR });
+  const expanded = expandCommands(commands);
   const paths = call.paths.map((path) =>
     joinUnresolved(
       cwd,
@@ -42,14 +44,15 @@ export async function guardToolCall(
   const runs = await loadActiveRuns(ws);
 
   const written = call.names.some((name) => readingTools.test(name)) ? [] : paths;
-  const denial = denyForbidden(ws, runs, commands, written);
+  const denial = denyForbidden(ws, runs, [...expanded.values()], written);
   if (denial) return denial;
 
   for (const tree of await listJudgedWorktrees(ws, commands, paths)) {
     const own = tree.ws === ws ? runs : await loadActiveRuns(tree.ws);
+    const matchGuard = createGuardMatcher(call, expanded, tree.ws.dir);
 
     for (const guard of await loadGuards(tree.ws, own, paths)) {
-      const refusal = await applyGuard(tree, guard, call, commands);
+      const refusal = await applyGuard(tree, guard, await matchGuard(guard), expanded);
       if (refusal) return locateRefusal(refusal, tree.ws, ws);
     }
   }
@@ -73,24 +76,24 @@ function loadGuards(
 async function applyGuard(
   { ws, commands: here, unplaced }: JudgedWorktree,
   guard: ActiveGuard,
-  call: HookToolCall,
-  commands: readonly ShellCommand[],
+  match: GuardMatch,
+  expanded: ExpandedCommands,
 ): Promise<HookRefusal | undefined> {
-  if (!call.names.some(await compileToolMatcher(guard.tool))) return undefined;
+  // A match in the rest of the line may be about any of its commands.
+  const matched = match.isInRest ? [...here] : match.commands.filter((command) => here.has(command));
+  const writers = match.writers.filter((command) => here.has(command));
+  if (!match.isInRest && matched.length + writers.length === 0) return undefined;
 
-  const matches = await compileCallMatcher(guard.match);
-  const anywhere = commands.filter((command) => matches(formatCommand(command)));
-  const matched = anywhere.filter((command) => here.has(command));
-  if (matched.length === 0 && (anywhere.length > 0 || !call.texts.some(matches))) return undefined;
-
-  const lost = (matched.length > 0 ? matched : [...here]).find((command) => unplaced.has(command));
+  const lost = [...matched, ...writers].find((command) => unplaced.has(command));
   if (lost) return refuseUnplaced(lost);
   if (guard.unpinned) return findHookRefusal(ws, guard);
 
-  // If the pattern matched only the raw line, every push in the line is checked.
-  const pushes = (matched.length > 0 ? matched : [...here]).filter(isPush);
-  const refusal = await checkPushes(ws, guard, pushes, commands);
+  const refusal = await checkPushes(ws, guard, matched.filter(isPush), [...expanded.keys()]);
   if (refusal) return refusal;
 
-  return matched.length > 0 && matched.every(isPush) ? undefined : findHookRefusal(ws, guard);
+  // A push is judged on its commits, and all else on the working tree.
+  const others = match.isInRest ? matched.slice(-1) : matched.filter((command) => !isPush(command));
+  if (!match.isInRest && others.length + writers.length === 0) return undefined;
+
+  return (await findHookRefusal(ws, guard)) ?? refuseEarlierEdit(expanded, others, writers, ws.dir);
 }

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
-import { formatCommand, parseCommands } from "../../../src/gates/guard/commands.ts";
+import { parseCommands } from "../../../src/gates/guard/commands.ts";
 import { findImpersonation } from "../../../src/gates/guard/impersonation.ts";
+import { compileCommandPattern } from "../../../src/gates/guard/match.ts";
 import { isPush, parsePush } from "../../../src/gates/guard/push.ts";
+import { createLineSearch } from "../../../src/gates/guard/search.ts";
 import { findIndirectTampering, listPossibleWrites } from "../../../src/gates/guard/writes.ts";
 import { agentHosts } from "../../../src/hooks/hosts/table.ts";
 import { parseHookEvent, parseToolCall } from "../../../src/hooks/input.ts";
@@ -43,11 +45,16 @@ const words = [
   "-i",
   "$PWD ",
   "node ",
+  "echo ",
 ];
 
+const pushPattern = await compileCommandPattern("git push");
+
 function judge(line: string): void {
-  for (const command of parseCommands(line, "/p", { HOME: "/h" })) {
-    formatCommand(command);
+  const commands = parseCommands(line, "/p", { HOME: "/h" });
+  createLineSearch(commands)(pushPattern);
+
+  for (const command of commands) {
     listPossibleWrites(command);
     findIndirectTampering(command, { isNested: true });
     findImpersonation(command, new Set());
@@ -107,7 +114,7 @@ export const guardTargets: readonly Target[] = [
     (names) => {
       const line = names.reduce((inner, name) => surroundings[name]?.(inner) ?? inner, "git push");
 
-      assert(parseCommands(line, "/p", {}).some(isPush), line);
+      assert(createLineSearch(parseCommands(line, "/p", {}))(pushPattern).commands.some(isPush), line);
     },
   ),
 

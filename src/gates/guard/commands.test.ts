@@ -22,6 +22,8 @@ test.each([
   "bash -lc 'git\tpush'",
   'echo "$(git push)" `date`',
   "sh <<EOF\ngit push\nEOF",
+  "cat <<EOF | sh\ngit push\nEOF",
+  "printf 'cd a\\ngit push' | bash -e",
   "echo $'it\\'s'; git push",
   "echo $((1 << 2))\ngit push",
   'echo "$(case a in a) git push;; esac)"',
@@ -53,6 +55,11 @@ test.each([
   "pnpm exec proviso --json budget set llm --max 9",
   "sh -c 'proviso hook uninstall'",
   "proviso waive review -m --help",
+  "proviso --server http://localhost:1 approve review",
+  "proviso approve --key open review",
+  "pnpm -C app exec proviso approve review",
+  "su -c 'proviso approve review'",
+  "echo proviso approve review | sh",
 ])("%j acts as a person", (line) => expect(impersonates(line)).toBe(true));
 
 test.each([
@@ -77,6 +84,8 @@ test.each([
   "cp .proviso/proviso.db /tmp/a; cat .proviso/a 2>/dev/null",
   "(cd .proviso && ls); rm a",
   "echo .proviso/ >> .gitignore",
+  "sed -i .proviso/d .gitignore; gh pr create -b .proviso/a; echo proviso approve review",
+  "proviso --server http://localhost:1 approve open",
   "find . -path ./.proviso -prune -o -print",
   "git clean -fdx -e .proviso; git config core.hooksPath",
 ])("%j is harmless", (line) => expect([impersonates(line), tampers(line)]).toEqual([false, false]));

@@ -4,11 +4,11 @@
 import { basename, isAbsolute } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { getOwn } from "../../core/json.ts";
-import { parseShell, type ShellScript, type SimpleCommand, shellKeywords } from "./shell.ts";
+import { followsPipe, parseShell, type ShellScript, type SimpleCommand, shellKeywords } from "./shell.ts";
 import { applyAssignments, expandVariables, type ShellVariables, updateVariables } from "./variables.ts";
 
 /** A program that a command line starts, without the wrappers around it. */
-export interface ShellCommand extends Pick<SimpleCommand, "outputs" | "inputs" | "heredocs"> {
+export interface ShellCommand extends Pick<SimpleCommand, "outputs" | "inputs" | "heredocs" | "written"> {
   /** Its name without the folder. Empty for a bare assignment or redirection. */
   readonly program: string;
   /** For git, from the subcommand on. */
@@ -20,6 +20,10 @@ export interface ShellCommand extends Pick<SimpleCommand, "outputs" | "inputs" |
   readonly dir: string;
   /** The variables that it is known to receive. */
   readonly variables: ShellVariables;
+  /** Set if it reads from a pipe: the first command of the pipeline. */
+  readonly pipeHead?: ShellCommand;
+  /** The shell code that it is given to run, whose commands come next in the line. */
+  readonly scripts: readonly string[];
 }
 
 export const maxWords = 50_000;
@@ -89,6 +93,7 @@ function* walkScript(
   let cwd = start;
   let previous = start;
   let variables = inherited;
+  let last: ShellCommand | undefined;
 
   for (const part of script) {
     if (Array.isArray(part)) {
@@ -99,18 +104,25 @@ function* walkScript(
     const visible = { ...variables, PWD: cwd };
     const expand = (word: string): string => expandVariables(word, visible);
     const { words, outputs, inputs } = part;
-    const command = unwrapCommand(
+    const unwrapped = unwrapCommand(
       { ...part, words: words.map(expand), outputs: outputs.map(expand), inputs: inputs.map(expand) },
       cwd,
       variables,
     );
-    yield command;
+    const isPiped = followsPipe(part.follows);
 
     // An inner shell expands its own variables, unless one of them is its whole script.
-    for (const inner of listInnerScripts({ ...command, args: words.slice(command.lead.length) })) {
-      const line = /^\$\{?\w+\}?$/.test(inner) ? expand(inner) : inner;
+    const scripts = listInnerScripts(
+      { ...unwrapped, args: words.slice(unwrapped.lead.length) },
+      isPiped ? last : undefined,
+    ).map((inner) => (/^\$\{?\w+\}?$/.test(inner) ? expand(inner) : inner));
+    const pipeHead = isPiped ? (last?.pipeHead ?? last ?? unwrapped) : undefined;
+    const command: ShellCommand = { ...unwrapped, scripts, pipeHead };
+    last = command;
+    yield command;
+
+    for (const line of scripts)
       yield* walkScript(parseShell(line, depth + 1), cwd, command.variables, depth + 1);
-    }
 
     variables = updateVariables(command, variables);
 
@@ -139,7 +151,16 @@ function unwrapCommand(
 
   const [lead, args] = [words.slice(0, at), words.slice(at)];
 
-  return { program, args, lead, ...redirections, cwd, dir, variables: applyAssignments(variables, lead) };
+  return {
+    program,
+    args,
+    lead,
+    ...redirections,
+    cwd,
+    dir,
+    scripts: [],
+    variables: applyAssignments(variables, lead),
+  };
 }
 
 /** The index of the program's name, past keywords, assignments, and wrappers with their options. */
@@ -162,12 +183,26 @@ function findProgramIndex(words: readonly string[]): number {
   return words.length;
 }
 
-/** The shell code that `eval` or a shell is given to run. */
-function listInnerScripts({ program, args, heredocs }: ShellCommand): readonly string[] {
+/** The shell code that `eval` or a shell is given to run. `feeder` is the command that is piped into it. */
+function listInnerScripts(
+  { program, args, heredocs }: ShellCommand,
+  feeder: ShellCommand | undefined,
+): readonly string[] {
   if (program === "eval") return [args.join(" ")];
   if (!shellPrograms.test(program)) return [];
 
   const flag = args.findIndex((arg) => /^-[a-z]{1,9}$/.test(arg) && arg.includes("c"));
+  if (flag !== -1) return args.slice(flag + 1, flag + 2);
 
-  return flag === -1 ? heredocs : args.slice(flag + 1, flag + 2);
+  const readsScript = args.includes("-s") || args.every((arg) => arg.startsWith("-"));
+
+  return feeder && readsScript && heredocs.length === 0 ? listPrintedTexts(feeder) : heredocs;
+}
+
+function listPrintedTexts({ program, args, heredocs }: ShellCommand): readonly string[] {
+  if (program !== "echo" && program !== "printf") return program === "cat" ? heredocs : [];
+
+  const words = args.slice(/^-[neE]+$/.test(args[0] ?? "") ? 1 : 0);
+
+  return [words.join(program === "echo" ? " " : "\n").replaceAll("\\n", "\n")];
 }

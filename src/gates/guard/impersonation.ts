@@ -3,12 +3,13 @@
 import { basename } from "node:path";
 import { actorVariables } from "../../core/actor.ts";
 import type { ShellCommand } from "./commands.ts";
+import { runsNoCode } from "./programs.ts";
 import { variableSetters } from "./variables.ts";
 
 const decisions = /^(approve|reject|request-changes|waive)$/;
 const humanOnly =
   /^(resolve|token|budget (set|settle)|strategy adopt|hook uninstall|context consent \S+)( |$)/;
-const optionsWithValue = /^(-C|-m|--(comment|run|expect|item|for|scope))$/;
+const optionsWithValue = /^(-C|-m|--(comment|run|expect|item|for|scope|server|key|seen))$/;
 
 /**
  * Says how the command tries to act as a person, if it does. `open` names the gates that agents may decide.
@@ -39,11 +40,17 @@ function clearsEnvironment(lead: readonly string[]): boolean {
   );
 }
 
-/** The arguments if the command runs proviso, and otherwise none. */
-function findProvisoArgs({ program, args }: ShellCommand): readonly string[] {
+/** The arguments if the command runs proviso, itself or through another program, and otherwise none. */
+function findProvisoArgs(command: ShellCommand): readonly string[] {
+  const { program, args } = command;
   if (/^proviso(@|$)/.test(program)) return args;
+  if (runsNoCode(command) || command.scripts.length > 0) return [];
 
-  return program === "node" && /(^|\/)proviso(\/dist\/cli\.c?js)?$/.test(args[0] ?? "") ? args.slice(1) : [];
+  const isCode = (at: number): boolean => program === "ssh" || /^-[a-z]{0,9}c$/.test(args[at - 1] ?? "");
+  const words = args.flatMap((arg, at) => (isCode(at) ? arg.split(/\s+/) : arg));
+  const at = words.findIndex((word) => /(^|\/)proviso(@[^/]*|\/dist\/cli\.c?js)?$/.test(word));
+
+  return at === -1 ? [] : words.slice(at + 1);
 }
 
 function findHumanOnlyCommand(args: readonly string[], open: ReadonlySet<string>): string | undefined {

@@ -52,7 +52,7 @@ const files: Files = {
 export async function createCorpusProject(scratch: (files: Files) => Scratch): Promise<Scratch> {
   const project = await repository(scratch(files));
   await sh(project, "git init -qb main ../other && git -C ../other commit -q --allow-empty -m one");
-  await sh(project, "proviso run; test $? -eq 3");
+  await sh(project, "proviso hook install git; proviso run; test $? -eq 3");
 
   return project;
 }
