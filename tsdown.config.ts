@@ -71,6 +71,7 @@ export default defineConfig({
     index: "src/index.ts",
     checker: "src/service/checker/main.ts",
     "backup-reader": "src/process/backup-reader-main.ts",
+    notifier: "src/service/notify/main.ts",
     sandbox: "src/verifiers/sandbox/guest/main.ts",
     "document-reader": "src/documents/reader/main.ts",
   },

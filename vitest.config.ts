@@ -39,8 +39,13 @@ export default defineConfig({
   test: {
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    // Tests that open a project in their own process must never reach the caller's store.
-    env: { PROVISO_DATABASE_URL: "", PROVISO_BLOB_URL: "", TMPDIR: scratchFolder() },
+    // Tests that open a project in their own process must never reach the caller's store or notifications.
+    env: {
+      PROVISO_DATABASE_URL: "",
+      PROVISO_BLOB_URL: "",
+      XDG_CONFIG_HOME: "/nonexistent",
+      TMPDIR: scratchFolder(),
+    },
     // Most tests wait for processes, so even a machine of two cores runs several files at once.
     maxWorkers: Math.max(4, availableParallelism() - 1),
     // A worker keeps its modules from file to file, so a shared module must register no hook as it loads.

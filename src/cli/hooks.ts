@@ -13,7 +13,7 @@ import { escapeForTerminal } from "./terminal/escape.ts";
 /** The one exit code on which every agent stops a call. */
 const blockExitCode = 2;
 
-const personOnly = /^proviso (approve|waive|resolve) /;
+const personOnly = /^proviso (approve|waive|resolve|review)( |$)/;
 
 export interface HookFlags {
   readonly host?: AgentHostName;

@@ -16,19 +16,12 @@ export async function driveInteractively(
   runs: RunsClient,
   begin: DriveRun,
 ): Promise<ExitCode> {
-  const reporter = new ProgressReporter(invocation.notes);
-  const signal = abortOnInterrupt(() => reporter.reportInterrupt());
-  const onProgress: Reporter = (progress) => {
-    if (progress.type === "run") void invocation.warnAboutStore();
-    return reporter.report(progress);
-  };
-  const follow = (drive: DriveRun) => drive({ signal, onProgress }).finally(() => reporter.finish());
-
+  const { signal, follow } = followRuns(invocation);
   let view = await follow(begin);
 
   if (view.waiting.length > 0 && invocation.canPrompt()) {
-    const { createReviewer } = await import("./review.ts");
-    const review = createReviewer(invocation.out, runs, signal);
+    const { createReviewer } = await import("./review/decision.ts");
+    const review = createReviewer({ screen: invocation.out, runs, signal });
     const { run } = view;
 
     while (!signal.aborted) {
@@ -45,4 +38,20 @@ export async function driveInteractively(
   if (invocation.json) await invocation.out.json(view);
 
   return exitCodes[getRunOutcome(view)];
+}
+
+/** `follow` shows a run's progress while it is driven. Ctrl-C aborts `signal`. */
+export function followRuns(invocation: Invocation): {
+  readonly signal: AbortSignal;
+  readonly follow: (drive: DriveRun) => Promise<RunView>;
+} {
+  const reporter = new ProgressReporter(invocation.notes);
+  const signal = abortOnInterrupt(() => reporter.reportInterrupt());
+  const onProgress: Reporter = (progress) => {
+    if (progress.type === "run") void invocation.warnAboutStore();
+    return reporter.report(progress);
+  };
+  const follow = (drive: DriveRun) => drive({ signal, onProgress }).finally(() => reporter.finish());
+
+  return { signal, follow };
 }

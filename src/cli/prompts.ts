@@ -38,6 +38,32 @@ export async function askDecision(shown: DiffView, signal: AbortSignal): Promise
   return comment === null ? null : { decision, comment: comment.trim() || undefined };
 }
 
+interface Choice<Value> {
+  readonly value: Value;
+  readonly label: string;
+  readonly hint?: string;
+}
+
+/** Returns `null` for `none`, which comes last. Preselect it wherever a stray Enter would otherwise do something. */
+export async function askToChoose<Value>(
+  question: string,
+  choices: readonly Choice<Value>[],
+  none: { readonly label: string; readonly isPreselected?: boolean },
+  signal: AbortSignal,
+): Promise<Value | null> {
+  const options = choices.map(({ label, hint }, value) => ({ value, label: escapeForTerminal(label), hint }));
+  const index = await ask(signal, (signal) =>
+    select({
+      message: escapeForTerminal(question),
+      options: [...options, { value: choices.length, label: none.label }],
+      initialValue: none.isPreselected ? choices.length : 0,
+      signal,
+    }),
+  );
+
+  return choices[index ?? choices.length]?.value ?? null;
+}
+
 export async function askToApprove(shown: DiffView): Promise<boolean> {
   return askYesOrNo(`Approve ${formatGateTitle(shown)}?`);
 }

@@ -5,6 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { maxPathLength } from "../gates/guard/commands.ts";
 import type { PossibleWrite } from "../gates/guard/writes.ts";
 import { homeName } from "../project/locate.ts";
+import { listSettingsFiles } from "../project/notify/settings-file.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { findNotePaths } from "../store/notes.ts";
 import { resolveWritePath } from "../subjects/replace-file.ts";
@@ -57,6 +58,7 @@ function listProtectedPaths({ dir, env }: Workspace): string[] {
     ...Object.values(findNotePaths(dir) ?? {}),
     ...inFolders(hosts.flatMap(({ settings }) => settings)),
     ...hosts.flatMap((host) => host.listUserSettings(env.HOME ?? dir, env)),
+    ...listSettingsFiles(env).map((file) => dirname(file)),
     ...inFolders(gitHookFiles).filter((file) => existsSync(file)),
   ];
 }

@@ -47,7 +47,7 @@ export async function findHookRefusal(
 type AuthorizationAnswer = Pick<AuthorizationView, "authorized" | "explanation" | "next">;
 
 function askAuthorization(ws: Workspace, operation: string, rev?: string): Promise<AuthorizationAnswer> {
-  return authorizeOperation(ws, operation, { rev }).catch((error: unknown) => {
+  return authorizeOperation(ws, operation, { rev, isAttempt: true }).catch((error: unknown) => {
     if (!(error instanceof ProvisoError && error.code === "RUN_ELSEWHERE")) throw error;
 
     const explanation = "only another runner has a run for it, whose files are not knowable from here";

@@ -58,7 +58,10 @@ type Methods = { [Name in keyof typeof operations as IsOffered<Name>]: Method<Na
 /** Each method does what the command of its name does, and gives what that prints with `--json`. */
 export interface Project extends Methods {
   /** `workflow` is a path from the project's folder, or the workflow itself. */
-  run(workflow?: string | object, options?: Omit<StartOptions, "onProgress">): Promise<RunView>;
+  run(
+    workflow?: string | object,
+    options?: Omit<StartOptions, "onProgress" | "isAttended">,
+  ): Promise<RunView>;
   close(): Promise<void>;
 }
 

@@ -1,12 +1,7 @@
-import { spawn, spawnSync } from "node:child_process";
 import { describe } from "vitest";
 import { keyOf } from "../signatures/keys.ts";
-import { command, test, until } from "../support/project.ts";
-
-const relay = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
-const python = spawnSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" });
-
-const [enter, down] = ["\r", "\x1b[B"];
+import { test, until } from "../support/project.ts";
+import { down, enter, hasTerminal, onTerminal } from "../support/terminal.ts";
 
 const release = (check = "true") => ({
   "notes.md": "one\x1b[2J\n",
@@ -20,32 +15,7 @@ const release = (check = "true") => ({
   },
 });
 
-/** Runs the command on a real pseudo-terminal, which has no size, as under `docker run -t`. */
-function onTerminal(project, { onTestFinished }, args: string[], env = {}) {
-  const child = spawn(python.stdout.trim(), ["-c", relay, ...command, ...args], {
-    cwd: project.dir,
-    env: { ...project.env, TERM: "xterm", ...env },
-  });
-  let screen = "";
-  let read = 0;
-
-  onTestFinished(() => void child.kill());
-  child.stdout.setEncoding("utf8").on("data", (text) => {
-    screen += text;
-  });
-
-  return {
-    code: new Promise((resolve) => child.on("close", resolve)),
-    screen: () => screen,
-    type: (keys: string) => child.stdin.write(keys),
-    async sees(text: string) {
-      await until(() => screen.includes(text, read));
-      read = screen.length;
-    },
-  };
-}
-
-describe.skipIf(python.status !== 0).concurrent("on a terminal (needs python3 for its pty)", () => {
+describe.skipIf(!hasTerminal).concurrent("on a terminal (needs python3 for its pty)", () => {
   test("nothing offers an unsigned decision at a gate with approvers", async ({
     scratch,
     expect,

@@ -17,6 +17,9 @@ async function expectTrue(expect: ExpectStatic, ...followed: Parameters<typeof f
   expect(printed).toEqual(shown);
 }
 
+test.concurrent("the guide to reviews is what the command prints", ({ scratch, expect }) =>
+  expectTrue(expect, scratch(), "docs/guides/review-what-waits.md"));
+
 test.concurrent("the README's transcript is what the command prints", async ({ scratch, expect }) => {
   const project = scratch({
     ...savedFiles("README.md"),

@@ -23,7 +23,7 @@ export const authorize: CommandDefinition<RunFlag & { rev?: string }, [string]> 
     // Hooks run this on every tool use. So here it calls the query itself: the table's row would load zod.
     const view =
       invocation.server === undefined
-        ? await authorizeOperation(await invocation.open(), operation, { run, rev })
+        ? await authorizeOperation(await invocation.open(), operation, { run, rev, isAttempt: true })
         : await (await invocation.runs()).call("authorize", { operation, run, rev });
 
     await invocation.show(view, renderAuthorization);

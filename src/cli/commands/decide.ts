@@ -30,7 +30,7 @@ export const approve: CommandDefinition<Flags & { yes?: boolean }, [string]> = {
       return recordDecision(invocation, runs, gate, "approved", flags);
     }
 
-    const { confirmApproval } = await import("../review.ts");
+    const { confirmApproval } = await import("../review/decision.ts");
     const shown = await confirmApproval(invocation.out, runs, gate, flags);
 
     return shown

@@ -13,9 +13,11 @@ import { hook } from "./hook.ts";
 import { diff, runs, status, why } from "./inspect.ts";
 import { cancel, resolve, revoke } from "./intervene.ts";
 import { log } from "./log.ts";
+import { notify } from "./notify.ts";
 import { checkProof, prove } from "./proof.ts";
 import { audit, exportJournal, gc } from "./records.ts";
 import { redact } from "./redact.ts";
+import { review } from "./review.ts";
 import { resume, run } from "./run.ts";
 import { mcp, serve } from "./serve.ts";
 import { store } from "./store.ts";
@@ -28,10 +30,10 @@ import { check, init } from "./workflow.ts";
 type Groups = Readonly<Record<string, readonly (CommandDefinition | CommandFamily)[]>>;
 
 const written = {
-  "Set up:": [init, check, hook, doctor, completion],
+  "Set up:": [init, check, hook, notify, doctor, completion],
   "Run:": [run, resume, cancel, revoke, resolve, answer, budget],
   "Look:": [status, runs, why, diff, log],
-  "Decide:": [approve, reject, requestChanges, waive, authorize],
+  "Decide:": [review, approve, reject, requestChanges, waive, authorize],
   "Verify:": [verify, calibrate],
   "Context:": [context],
   "Route:": [strategy],

@@ -1,5 +1,5 @@
 // Renders the output of the decision commands, `authorize` and `why`.
-import type { AuthorizationView, DecisionView, WhyView } from "../../project/views.ts";
+import type { AuthorizationView, DecisionView, Obstacle, WhyView } from "../../project/views.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderNext, renderStatusLine } from "./status-line.ts";
@@ -20,11 +20,15 @@ export function renderDecision(view: DecisionView, style: Style): string[] {
     renderStatusLine(decision, `${decisionVerbs[decision]} ${gate} in run ${run}.${repeated}`, style),
     style.paint("dim", `  digest ${escapeForTerminal(view.digest)}`),
     ...(blocked ? [renderStatusLine("warning", blocked, style)] : []),
-    ...obstacles.map(({ operation, reason }) =>
-      renderStatusLine("warning", `${operation} stays refused: ${reason}.`, style),
-    ),
+    ...renderObstacles(obstacles, style),
     ...renderNext(view.next, style),
   ];
+}
+
+export function renderObstacles(obstacles: readonly Obstacle[], style: Style): string[] {
+  return obstacles.map(({ operation, reason }) =>
+    renderStatusLine("warning", `${operation} stays refused: ${reason}.`, style),
+  );
 }
 
 export function renderAuthorization(view: AuthorizationView, style: Style): string[] {

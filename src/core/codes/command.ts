@@ -5,4 +5,6 @@ export const commandCodes = {
   INTERNAL: "refused",
   /** Standard output or a report file could not be written, as on a full disk. */
   OUTPUT_FAILED: "refused",
+  /** Your own settings file cannot be read, has a mistake, or lacks what the command needs. */
+  SETTINGS_INVALID: "invalid",
 } as const;

@@ -6,12 +6,16 @@ import type { Reporter } from "../../engine/progress.ts";
 import type { EngineDeps } from "../../engine/run-context.ts";
 import type { Choices } from "../../journal/events.ts";
 import type { Lease } from "../../store/store.ts";
+import { announceWaits } from "../notify/announce.ts";
+import type { RunView } from "../views.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
 
 export interface ForegroundOptions {
   /** Interrupts the run, which can then be resumed. */
   readonly signal?: AbortSignal;
   readonly onProgress?: Reporter;
+  /** Sends no notification if the run stops to wait, because the person is about to be asked. */
+  readonly isAttended?: boolean;
 }
 
 export interface AgentChoiceOptions {
@@ -54,4 +58,11 @@ export async function driveLockedRun(
     drain: background.drain,
     report: onProgress,
   });
+}
+
+/** Notifies the user if the run that was driven now waits for them. */
+export function announceIfWaiting(ws: Workspace, view: RunView, { isAttended }: ForegroundOptions): RunView {
+  if (!isAttended && (view.waiting.length > 0 || view.other_doubt)) announceWaits(ws, view.run);
+
+  return view;
 }

@@ -13,6 +13,7 @@ import type { RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import {
   type AgentChoiceOptions,
+  announceIfWaiting,
   type BackgroundOptions,
   driveLockedRun,
   type ForegroundOptions,
@@ -68,7 +69,12 @@ export async function resumeRun(
 
     await driveLockedRun(ws, { engine, writer, lease, resumed: true }, options, background);
 
-    return buildRunView(ws, store, writer, { driven: false, byGates: previousStatus === "succeeded" });
+    const view = await buildRunView(ws, store, writer, {
+      driven: false,
+      byGates: previousStatus === "succeeded",
+    });
+
+    return announceIfWaiting(ws, view, options);
   });
 }
 

@@ -32,6 +32,7 @@ import { hashSourceFiles } from "../workflow/pin.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
 import {
   type AgentChoiceOptions,
+  announceIfWaiting,
   type BackgroundOptions,
   driveLockedRun,
   type ForegroundOptions,
@@ -110,7 +111,9 @@ export async function startRun(
 
     await driveLockedRun(ws, { engine, writer, lease, resumed: false }, options, background);
 
-    return buildRunView(ws, store, writer, { driven: false });
+    const view = await buildRunView(ws, store, writer, { driven: false });
+
+    return announceIfWaiting(ws, view, options);
   });
 }
 

@@ -3,9 +3,10 @@ import { explainRefusal } from "../../rules/explain-refusal.ts";
 import { findRunRefusal, type PermissionRefusal } from "../../rules/permission.ts";
 import type { GateEvaluations } from "../../rules/standings.ts";
 import { listGrantingGates } from "../../workflow/structure.ts";
-import { suggestForRefusal } from "../runs/advice.ts";
+import { listDueGates, suggestForRefusal } from "../runs/advice.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
 import { checkPermission } from "../runs/permission.ts";
+import { clearRefusal, noteRefusal } from "../runs/refusal-notes.ts";
 import { getRunWorkspace, scopeToWorktree } from "../runs/runner.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { AuthorizationView } from "../views.ts";
@@ -16,6 +17,8 @@ export interface AuthorizeOptions extends RunChoice {
   readonly rev?: string;
   /** That commit is about to be pushed. */
   readonly isSent?: boolean;
+  /** The caller is about to do the operation. A refusal for want of a decision then shows in the inbox. */
+  readonly isAttempt?: boolean;
 }
 
 /** The answer for a project that has no run yet. */
@@ -25,7 +28,7 @@ export function refuseWithoutRun(operation: string): AuthorizationView {
   return { run: null, operation, authorized: false, explanation, next: ["proviso run"] };
 }
 
-/** Whether the operation may be done now. It records nothing. */
+/** Whether the operation may be done now. It writes to no journal. */
 export async function authorizeOperation(
   ws: Workspace,
   operation: string,
@@ -66,7 +69,15 @@ export async function authorizeOperation(
   const { permission, standings } = await checkPermission(ws, selected, { operation, revision }).finally(() =>
     revision?.close(),
   );
-  if (!permission.allowed) return refuse(standings, permission.reasons);
+  if (!permission.allowed) {
+    if (options.isAttempt && listDueGates(state, standings, permission.reasons).length > 0) {
+      noteRefusal(ws.home, state, operation);
+      (await import("../notify/announce.ts")).announceWaits(ws, run);
+    }
+
+    return refuse(standings, permission.reasons);
+  }
+  if (options.isAttempt) clearRefusal(ws.home, state, operation);
 
   return {
     run,

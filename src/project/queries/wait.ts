@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
 import { withQueueState } from "../runs/liveness.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
-import type { InboxItem, RunView } from "../views.ts";
+import type { RunView, RunWait } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { listInboxItems } from "./inbox/items.ts";
 import { getStatus } from "./status.ts";
@@ -46,6 +46,6 @@ async function isHeldUp(ws: Workspace, run: string): Promise<boolean> {
 /**
  * Another run's uncertain effect and a shared budget can be settled without an event in this run's journal.
  */
-function needsPerson({ other_doubt: doubt, needs }: InboxItem): boolean {
+function needsPerson({ other_doubt: doubt, needs }: RunWait): boolean {
   return doubt ? !doubt.resolved : !needs || Object.keys(needs).length > 0;
 }

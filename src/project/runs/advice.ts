@@ -6,14 +6,17 @@ import type { EffectRefusal, ResolutionAnswer } from "../../journal/events.ts";
 import { hasActionSucceeded } from "../../journal/outcome.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { recommend } from "../../rules/callback.ts";
+import { isWaitingAtGate } from "../../rules/decision-repeat.ts";
+import { isDecisionDue, listLastingGates } from "../../rules/due-gates.ts";
 import { listStepsToResolve } from "../../rules/outdated.ts";
 import { isGateRefusal, type PermissionRefusal } from "../../rules/permission.ts";
 import { isRepeatable } from "../../rules/refresh.ts";
 import type { RunPosition } from "../../rules/run-position.ts";
 import { describeNeed } from "../../rules/signatures.ts";
 import { findRootCauses, type GateEvaluations, type Standing } from "../../rules/standings.ts";
-import type { Step } from "../../workflow/plan.ts";
+import type { GateStep, Step } from "../../workflow/plan.ts";
 import {
+  collectWithDependencies,
   findEnclosingGate,
   getStep,
   listGrantingGates,
@@ -96,7 +99,35 @@ export function suggestForRefusal(
     }
   });
 
-  return [...others, ...(gates.length > 0 ? suggestForGates(state, standings, gates) : [])];
+  if (gates.length === 0) return others;
+
+  // `review` shows the change and asks for the decision. A signature is asked for with its own advice.
+  const due = listDueGates(state, standings, reasons).filter(({ gate }) => !gate.approvers);
+  const rest = suggestForGates(state, standings, gates).filter(
+    (next) =>
+      !((next.command === "diff" || next.command === "approve") && due.some(({ id }) => id === next.step)),
+  );
+  if (due.length === 0) return [...others, ...rest];
+
+  const isInInbox = due.every(
+    (step) => listLastingGates(state.plan).includes(step) || isWaitingAtGate(state, step.id),
+  );
+
+  return [...others, ...rest, { command: "review", ...(!isInInbox && { run: state.run }) }];
+}
+
+/** The gates at which a person's decision would help to lift a refusal. */
+export function listDueGates(
+  state: RunState,
+  standings: GateEvaluations,
+  reasons: readonly PermissionRefusal[],
+): readonly GateStep[] {
+  const named = new Set(reasons.filter(isGateRefusal).map(({ gate }) => gate));
+  const refusing = state.plan.gates.filter(({ id }) => named.has(id));
+
+  return [...collectWithDependencies(state.plan, refusing)].filter((step) =>
+    isDecisionDue(state, standings, step),
+  );
 }
 
 function suggestForEffect(state: RunState, refusal: EffectRefusal): readonly NextStep[] {

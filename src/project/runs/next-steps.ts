@@ -6,7 +6,7 @@ import type { Store } from "../../store/store.ts";
 
 /** A command to suggest. `run` is set only if it is about another run than the view's own. */
 export type NextStep = { readonly run?: string } & (
-  | { readonly command: "run" | "status" | "budget" }
+  | { readonly command: "run" | "status" | "budget" | "review" }
   | { readonly command: "resume"; readonly retry?: boolean }
   | { readonly command: "log" | "why" | "diff"; readonly step: string }
   | { readonly command: "resolve"; readonly step: string; readonly answer: ResolutionAnswer }
@@ -74,6 +74,7 @@ function listArguments(next: NextStep): readonly (string | false | undefined)[] 
     case "run":
     case "status":
     case "budget":
+    case "review":
       return [];
     case "resume":
       return [next.retry && "--retry"];

@@ -16,11 +16,13 @@ export function fillHeader(value: string, facts: OperatorFacts): string {
   return fill(value, facts, (fact) => fact.replace(/[^ -~]+/g, percentEncode));
 }
 
-/** Slack reads `<…>` as a mention or a link. */
 export function fillSlack(text: string, facts: OperatorFacts): string {
-  return fill(text, facts, (fact) =>
-    fact.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
-  );
+  return fill(text, facts, escapeSlack);
+}
+
+/** Slack reads `<…>` as a mention or a link. */
+export function escapeSlack(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
 export function fillJson(value: Json, facts: OperatorFacts): Json {

@@ -21,6 +21,8 @@ export interface DeliveryFailure {
   readonly code: string;
   readonly message: string;
   readonly transient: boolean;
+  /** No reply came, and the receiver may have the message all the same. */
+  readonly mayHaveArrived?: boolean;
   /** The reply's `Retry-After`. */
   readonly retryAfter?: string | undefined;
 }

@@ -5,6 +5,8 @@ import type { OutgoingRequest } from "./request.ts";
 import { type DeliveryFailure, findDeliveryFailure } from "./retry.ts";
 
 const maxReplyBytes = 2 ** 20;
+const failuresToConnect =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|EPERM|EACCES|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
 
 /** Makes one attempt. A failure names only the origin, since a path, a header or a response may hold a secret. */
 export async function send(request: OutgoingRequest): Promise<DeliveryFailure | undefined> {
@@ -24,7 +26,9 @@ export async function send(request: OutgoingRequest): Promise<DeliveryFailure | 
       ? `did not answer within ${timeoutMs / 1000} s`
       : `could not be reached (${cause})`;
 
-    return { code: "DELIVERY_FAILED", message: `${origin} ${what}.`, transient: true };
+    const mayHaveArrived = !failuresToConnect.test(cause);
+
+    return { code: "DELIVERY_FAILED", message: `${origin} ${what}.`, transient: true, mayHaveArrived };
   }
 }
 

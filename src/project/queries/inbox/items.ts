@@ -12,12 +12,12 @@ import { buildBudgetView, type LiveRun } from "../../budget/totals.ts";
 import { listResolutions } from "../../runs/advice.ts";
 import { findOtherDoubt } from "../../runs/held-effects.ts";
 import { buildWaitingView } from "../../runs/waiting.ts";
-import type { Doubt, InboxItem } from "../../views.ts";
+import type { Doubt, RunWait } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 import { summarizeRecorded } from "../review/decisions.ts";
 
-/** Lists what a run needs from a person. It reads only the journals and no files, so it is cheap to poll. */
-export async function listInboxItems(ws: Workspace, liveRun: LiveRun): Promise<readonly InboxItem[]> {
+/** Lists what a run has stopped for. It reads only the journals and no files, so it is cheap to poll. */
+export async function listInboxItems(ws: Workspace, liveRun: LiveRun): Promise<readonly RunWait[]> {
   const { state, driven } = liveRun;
   const { waiting } = computeRunPosition(state, driven);
   if (waiting.some((entry) => entry.for === "resolution" && !entry.outdated))
@@ -51,7 +51,7 @@ export async function listInboxItems(ws: Workspace, liveRun: LiveRun): Promise<r
   );
 }
 
-function findDecisionElsewhere(records: Records, gate: string): InboxItem["decided_elsewhere"] {
+function findDecisionElsewhere(records: Records, gate: string): RunWait["decided_elsewhere"] {
   const { state, project } = records;
   const { runs, usedBy } = project.history;
   const own = runs.get(state.run);
@@ -76,7 +76,7 @@ function describeOutdatedStep(state: RunState, id: string): Doubt {
   return { attempt, item: null, reason: describeOutdated(state, id), answers: ["retry", "done"] };
 }
 
-function buildResolutionItem({ run, plan, status }: RunState, uncertain: Attempt): InboxItem {
+function buildResolutionItem({ run, plan, status }: RunState, uncertain: Attempt): RunWait {
   const { intent, observation } = uncertain;
   const { step, visit, attempt, item, gate, at } = intent;
   const reason = explainAttempt(getStep(plan, step), uncertain) ?? "proviso stopped while it ran";

@@ -7,6 +7,7 @@ import { Link } from "wouter";
 import type { InboxItem } from "../../../../src/project/views.ts";
 import { path } from "../../api/client.ts";
 import { useInbox } from "../../api/inbox.ts";
+import { formatCount } from "../../ui/count.ts";
 import { Card, Empty, Notice, Page } from "../../ui/layout.tsx";
 import { QueryResult } from "../../ui/query-result.tsx";
 import type { ColourTone } from "../../ui/state-badge.tsx";
@@ -53,8 +54,15 @@ export default function InboxPage(): ReactElement {
       }
     >
       <QueryResult query={useInbox()}>
-        {({ items, broken }) => (
+        {({ items, broken, warnings = [] }) => (
           <>
+            {warnings.map((warning) => (
+              <Notice key={warning} tone="warn">
+                <p>
+                  <UntrustedText>{warning}</UntrustedText>
+                </p>
+              </Notice>
+            ))}
             {broken.map((run) => (
               <Notice key={run} tone="bad">
                 <p>
@@ -99,7 +107,8 @@ function Item({ item, onDone }: ItemProps): ReactElement {
           <Link href={path`/runs/${item.run}`}>
             <UntrustedText>{item.workflow}</UntrustedText>
           </Link>{" "}
-          · <code>{item.run}</code> · <TimeAgo at={item.since} />
+          {item.worktree?.name && <UntrustedText>{`in the worktree ${item.worktree.name} `}</UntrustedText>}·{" "}
+          <code>{item.run}</code> · <TimeAgo at={item.since} />
         </p>
       </header>
       <div className="inbox-body">
@@ -110,11 +119,17 @@ function Item({ item, onDone }: ItemProps): ReactElement {
 }
 
 function DecisionItem({
-  item: { run, step, grants = [], decided_elsewhere: other },
+  item: { run, step, grants = [], decided_elsewhere: other, refused, changed },
 }: ItemProps): ReactElement {
   return (
     <div className="inbox-row">
       <p>
+        {refused && (
+          <>
+            <UntrustedText>{refused.operation}</UntrustedText> was refused <TimeAgo at={refused.at} />.{" "}
+          </>
+        )}
+        {changed && `${formatCount(changed, "subject")} changed since the last decision. `}
         {other && (
           <>
             Since this run began: <DecidedBy summary={other} />{" "}
