@@ -24,9 +24,7 @@ test.concurrent("the documented example refuses a push with advice until it is a
   expect((await tool(project, "Monitor", { command: "git push" })).code).toBe(2);
 
   await project.run("run");
-  expect((await bash(project, "git  -C . push")).stderr).toContain(
-    "ask a person to run: proviso approve review",
-  );
+  expect((await bash(project, "git  -C . push")).stderr).toContain("ask a person to run: proviso review");
 
   await project.run("approve", "review");
   expect(await bash(project, "git status && git push -u origin main 2>&1 | tail -1")).toMatchObject(silent);

@@ -46,7 +46,9 @@ test("one row gives inbox to the command line, the remote client, the server, Op
   expect((await server.project.run("inbox", "--json")).json).toEqual(served);
   expect((await remote("inbox")).json).toEqual(served);
   expect(await output(runProgram("return project.inbox()"))).toEqual(served);
-  expect((await server.project.run("inbox")).stdout).toBe(`${run}  release: review waits for a decision\n`);
+  expect((await server.project.run("inbox")).stdout).toBe(
+    `${run}  release: review waits for a decision (grants publish)\n`,
+  );
   expect((await server.request("GET", "/openapi.json")).json.paths).toHaveProperty(["/v1/inbox", "get"]);
 
   await ann.post(`/${run}/cancel`);

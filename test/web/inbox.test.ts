@@ -124,3 +124,19 @@ test("what was decided on the command line leaves the inbox", async () => {
 
   expect((await inbox()).map(({ step }) => step)).toEqual(["draft"]);
 });
+
+test("a review that went stale after its run succeeded is listed, with the operation that was refused", async () => {
+  const { project } = web.server;
+  const steps = [{ id: "sign-off", gate: { binds: ["daily.md"], grants: ["merge"] } }];
+  project.write({ "daily.md": "one\n", "daily.yaml": { name: "daily", steps } });
+  await project.exec(["sh", "-c", "proviso run daily.yaml; proviso approve sign-off && proviso resume"]);
+
+  const { item } = await openItem("sign-off");
+  project.write({ "daily.md": "two\n" });
+  await project.run("authorize", "merge");
+  await item.getByText(/merge was refused.*1 subject changed/).waitFor();
+
+  await project.run("approve", "sign-off");
+  await item.waitFor({ state: "detached" });
+  expect((await inbox()).filter(({ workflow }) => workflow === "daily")).toEqual([]);
+});

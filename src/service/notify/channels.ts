@@ -80,11 +80,11 @@ function runNotifyCommand(
     cwd,
     env,
     detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
+    stdio: ["pipe", "ignore", notification.type === "test" ? "inherit" : "ignore"],
   });
 
   // The command need not read its input.
-  child.stdin.on("error", () => {}).end(`${JSON.stringify(notification)}\n`);
+  child.stdin?.on("error", () => {}).end(`${JSON.stringify(notification)}\n`);
 
   return new Promise((resolve) => {
     const timer = setTimeout(() => child.pid && process.kill(-child.pid, "SIGKILL"), timeoutMs);
