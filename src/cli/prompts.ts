@@ -3,20 +3,35 @@ import { confirm, select, text } from "@clack/prompts";
 import type { DecisionView, DiffView } from "../project/views.ts";
 import { escapeForTerminal } from "./terminal/escape.ts";
 
-interface PromptedDecision {
+export interface PromptedDecision {
   readonly decision: DecisionView["decision"];
   readonly comment?: string;
 }
 
+/** The other ways to see a change, as input for `diff`. */
+const otherViews = { since: { against: "decision" }, unfolded: { unfold: true } } as const;
+
+type OtherView = keyof typeof otherViews;
+
 /** Returns `null` for "Later". That is preselected, so a stray Enter typed during the run decides nothing. */
-export async function askDecision(shown: DiffView, signal: AbortSignal): Promise<PromptedDecision | null> {
+export async function askDecision(
+  shown: DiffView,
+  signal: AbortSignal,
+): Promise<PromptedDecision | { readonly show: (typeof otherViews)[OtherView] } | null> {
+  const views: Choice<OtherView>[] = [];
+  if (shown.against !== "decision" && shown.changed_since_decision)
+    views.push({ value: "since", label: "Show only what changed since the last decision" });
+  if (shown.changes.some(({ folded }) => folded))
+    views.push({ value: "unfolded", label: "Show the folded files too" });
+
   const decision = await ask(signal, (signal) =>
-    select<PromptedDecision["decision"] | "later">({
+    select<PromptedDecision["decision"] | OtherView | "later">({
       message: `Your decision on ${formatGateTitle(shown)}`,
       options: [
         { value: "approved", label: "Approve" },
         { value: "changes_requested", label: "Request changes" },
         { value: "rejected", label: "Reject" },
+        ...views,
         { value: "later", label: "Later", hint: "the run waits" },
       ],
       initialValue: "later",
@@ -25,6 +40,7 @@ export async function askDecision(shown: DiffView, signal: AbortSignal): Promise
   );
 
   if (decision === null || decision === "later") return null;
+  if (decision === "since" || decision === "unfolded") return { show: otherViews[decision] };
   if (decision === "approved") return { decision };
 
   const comment = await ask(signal, (signal) =>

@@ -220,6 +220,27 @@ describe.skipIf(!hasTerminal).concurrent("proviso review on a terminal (needs py
     expect(await inbox(project)).toEqual([]);
   });
 
+  test("it shows what changed since the last decision when asked", async ({
+    scratch,
+    expect,
+    onTestFinished,
+  }) => {
+    const project = await repository(scratch(files));
+    await sh(project, `git push -qu origin main; echo two >> a.txt; ${approve}; echo three >> a.txt`);
+    const terminal = onTerminal(project, { onTestFinished }, ["review"]);
+
+    await terminal.sees(question);
+    expect(terminal.screen()).toContain("+two");
+    const length = terminal.screen().length;
+    terminal.type(`${down.repeat(4)}${enter}`);
+    await until(() => /\+three.*Later/s.test(terminal.screen().slice(length)));
+    expect(terminal.screen().slice(length)).not.toContain("+two");
+
+    terminal.type(approval);
+    expect(await terminal.code).toBe(0);
+    expect(await isAuthorized(project)).toBe(true);
+  });
+
   test("it signs with --key", async ({ scratch, expect, onTestFinished }) => {
     const gate = { binds: ["a.txt"], grants: ["push"], approvers: { signers: "signers" } };
     const project = scratch({ ...files, "proviso.yaml": { name: "w", steps: [{ id: "review", gate }] } });

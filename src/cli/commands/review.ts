@@ -2,7 +2,7 @@
 import type { CommandDefinition } from "../command.ts";
 import { parseNonEmpty, type RunFlag } from "../flags.ts";
 
-export const review: CommandDefinition<RunFlag & { key?: string }, []> = {
+export const review: CommandDefinition<RunFlag & { key?: string; base?: string }, []> = {
   name: "review",
   summary: "go through what waits for you in any worktree, and decide",
   remote: true,
@@ -13,6 +13,11 @@ export const review: CommandDefinition<RunFlag & { key?: string }, []> = {
   declare: (command) =>
     command
       .option("--run <id>", "only this run, or a unique prefix of its id", parseNonEmpty)
+      .option(
+        "--base <ref>",
+        "show changes against this ref, not the branch that they will join",
+        parseNonEmpty,
+      )
       .option("--key <file>", "sign with this SSH key, at gates with approvers", parseNonEmpty),
 
   async execute(invocation, flags) {

@@ -3,11 +3,11 @@ import { ProvisoError } from "../../core/error.ts";
 import type { DecideOptions } from "../../project/commands/decide.ts";
 import type { StandingView } from "../../project/queries/review/views.ts";
 import type { DiffView, RefusedDecision, RunView } from "../../project/views.ts";
-import { askDecision, askToApprove } from "../prompts.ts";
-import { renderDiff } from "../render/diff.ts";
+import { askDecision, askToApprove, type PromptedDecision } from "../prompts.ts";
 import { renderDecision, renderObstacles } from "../render/gates.ts";
 import { renderStatusLine } from "../render/status-line.ts";
 import type { RunsClient } from "../runs-client.ts";
+import { showDiff } from "../show-diff.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { renderChecks } from "./checks.ts";
@@ -24,6 +24,8 @@ export interface ReviewContext {
   readonly signal: AbortSignal;
   /** The file of the SSH key that signs decisions at gates with `approvers`. */
   readonly key?: string;
+  /** The ref that changes are measured from, if not the branch that the work will join. */
+  readonly base?: string;
 }
 
 /** Returns a function that prompts for a decision at the gate where a run waits. */
@@ -44,19 +46,21 @@ export function createReviewer(context: ReviewContext): (view: RunView) => Promi
 
 /** Shows the change, the checks and what an approval unlocks, then asks. `onChange` is returned if the files moved. */
 export async function reviewGate(
-  { screen, runs, signal, key }: ReviewContext,
+  context: ReviewContext,
   run: string,
   gate: string,
   onChange: AfterReview = "look",
 ): Promise<AfterReview> {
-  const shown = await runs.call("diff", { gate, run });
+  const { screen, runs, key, base } = context;
+  const shown = await runs.call("diff", { gate, run, base });
   // Read after the diff, so that a check of older files shows as stale.
   const checks = await renderChecks(runs, await runs.call("status", { run }), screen);
   const { obstacles } = await runs.call("standing", { gate, run });
   const refusal = findApprovalRefusal(shown);
   const isSigned = refusal?.code === "GATE_SIGNATURE_REQUIRED" && key !== undefined;
 
-  await screen.lines(["", ...renderDiff(shown, screen)]);
+  await screen.lines([""]);
+  await showDiff(screen, shown);
   await screen.lines([...checks, ...renderObstacles(obstacles, screen)]);
   if (shown.digest === null || refusal?.code === "PLAN_MISMATCH") return "stop";
   if (refusal && !isSigned) {
@@ -64,7 +68,7 @@ export async function reviewGate(
     return "stop";
   }
 
-  const answer = await askDecision(shown, signal);
+  const answer = await askUntilDecided(context, shown);
   if (!answer) return "stop";
 
   try {
@@ -83,6 +87,24 @@ export async function reviewGate(
     const words = "Nothing was recorded: the subjects changed while you were looking.";
     await screen.lines([renderStatusLine("stale", words, screen)]);
     return onChange;
+  }
+}
+
+/** Shows the other views of the change that the person asks for. Their decision stays pinned to the first. */
+async function askUntilDecided(
+  { screen, runs, signal, base }: ReviewContext,
+  shown: DiffView,
+): Promise<PromptedDecision | null> {
+  for (;;) {
+    const answer = await askDecision(shown, signal);
+    if (!answer || "decision" in answer) return answer;
+
+    const other = await runs.call("diff", { gate: shown.gate, run: shown.run, base, ...answer.show });
+    if (other.digest === shown.digest) await showDiff(screen, other);
+    else
+      await screen.lines([
+        renderStatusLine("stale", "The subjects have changed since they were shown.", screen),
+      ]);
   }
 }
 
@@ -134,7 +156,8 @@ export async function confirmApproval(
   if (refusal && !(refusal.code === "GATE_SIGNATURE_REQUIRED" && key !== undefined))
     throw new ProvisoError(refusal.code, refusal.reason);
 
-  await screen.lines(["", ...renderDiff(shown, screen)]);
+  await screen.lines([""]);
+  await showDiff(screen, shown);
   if (shown.digest !== null && (await askToApprove(shown)))
     return { run: shown.run, expect: shown.digest, seen: shown.last_decision };
 

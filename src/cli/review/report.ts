@@ -17,7 +17,7 @@ import { findApprovalRefusal, hasOutdatedChecks } from "./decision.ts";
 export async function reportWaiting(
   invocation: Invocation,
   runs: RunsClient,
-  { run }: RunFlag,
+  { run, base }: RunFlag & { readonly base?: string },
 ): Promise<ExitCode> {
   const { out } = invocation;
   const inbox = await runs.call("inbox", { run });
@@ -37,7 +37,7 @@ export async function reportWaiting(
     await out.lines([
       "",
       renderStatusLine("waiting", describeWait(item), out),
-      ...(await renderItem(runs, item, out)),
+      ...(await renderItem(runs, item, base, out)),
     ]);
   }
   await out.lines(["", "Nothing was run or decided, since there is no terminal to ask in."]);
@@ -48,9 +48,10 @@ export async function reportWaiting(
 async function renderItem(
   runs: RunsClient,
   { run, step, for: what }: InboxItem,
+  base: string | undefined,
   style: Style,
 ): Promise<string[]> {
-  const shown = what === "decision" ? await runs.call("diff", { gate: step, run }) : undefined;
+  const shown = what === "decision" ? await runs.call("diff", { gate: step, run, base }) : undefined;
   const view = await runs.call("status", { run });
   if (!shown)
     return [`Why:  ${escapeForTerminal(view.reason ?? view.status)}`, ...renderNext(view.next, style)];

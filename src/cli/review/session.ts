@@ -4,6 +4,7 @@ import { describeWait, listInboxWarnings } from "../../project/queries/inbox/des
 import { getRunOutcome } from "../../project/queries/outcome.ts";
 import type { InboxItem, RunView } from "../../project/views.ts";
 import { type ExitCode, exitCodes } from "../command.ts";
+import type { RunFlag } from "../flags.ts";
 import { followRuns } from "../interactive-run.ts";
 import type { Invocation } from "../invocation.ts";
 import { askToChoose } from "../prompts.ts";
@@ -33,10 +34,10 @@ const reviewers: Readonly<
 export async function reviewInteractively(
   invocation: Invocation,
   runs: RunsClient,
-  { run, key }: { readonly run?: string; readonly key?: string },
+  { run, key, base }: RunFlag & Pick<ReviewContext, "key" | "base">,
 ): Promise<ExitCode> {
   const screen = invocation.out;
-  const session: ReviewSession = { ...followRuns(invocation), screen, runs, key, driven: new Map() };
+  const session: ReviewSession = { ...followRuns(invocation), screen, runs, key, base, driven: new Map() };
   // An item that was answered or put off may stay in the inbox. It is not asked about twice.
   const asked = new Set<string>();
   let inbox = await runs.call("inbox", { run });
