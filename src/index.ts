@@ -8,6 +8,7 @@ export type { Decision, DecisionKind, Gate, GateState, GateStatus } from "./gate
 export type { SpendingView } from "./project/budget/views.ts";
 export type { Handler, HandlerContext } from "./project/open.ts";
 export { type OpenOptions, open, type Project } from "./project/open.ts";
+export type { InboxView } from "./project/queries/inbox/views.ts";
 export { type VerificationResult, type VerifyOptions, verify } from "./project/verify/verify.ts";
 export type {
   AuditView,
@@ -15,7 +16,6 @@ export type {
   DecisionView,
   DiffView,
   GateView,
-  InboxView,
   LogView,
   RunView,
   StepView,

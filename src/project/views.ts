@@ -341,8 +341,6 @@ const doubt = z.object({
 
 /** One thing that waits for a person. */
 const inboxItem = waitingView.extend({
-  /** Names this wait. It stays the same through edits, resumes and refusals, until somebody answers. */
-  id: z.string(),
   /** `resume` is for a run that stopped because the same effect was uncertain in another run. */
   for: z.enum([...waitingView.shape.for.options, "resume"]),
   run: z.string(),
@@ -350,14 +348,6 @@ const inboxItem = waitingView.extend({
   since: z.string(),
   /** For a `decision`: the operations that it would unlock. */
   grants: texts.optional(),
-  /** Absent for a run of the main checkout that is seen from there. */
-  worktree: worktreeView.optional(),
-  /** For a `decision`: the run has not stopped for it, but the last decision no longer holds. */
-  lapsed: z.literal(true).optional(),
-  /** For a `decision`: how many subjects differ from those of the last one. */
-  changed: z.int().optional(),
-  /** For a `decision`: the operation that a hook or `authorize` has refused for want of it, and when it first did. */
-  refused: z.object({ operation: z.string(), at: z.string() }).optional(),
   /** For a `decision`: the newest one at this gate in another run with the same inputs, since this run began. */
   decided_elsewhere: decisionSummary.extend({ used: z.boolean() }).optional(),
   /** For a `budget`: where it stands, and the limits that would let the run go on. */
@@ -379,8 +369,6 @@ export const inboxView = z.object({
   items: z.array(inboxItem),
   /** Unfinished runs whose journals do not verify, so that nobody knows what they wait for. */
   broken: texts,
-  /** Why the list may be incomplete, or why a notification was not sent. Absent if there is none. */
-  warnings: texts.optional(),
 });
 
 export type StepView = Infer<typeof stepView>;
@@ -405,7 +393,6 @@ export type DiffView = Infer<typeof diffView>;
 export type AuditView = Infer<typeof auditView>;
 export type Doubt = Infer<typeof doubt>;
 export type InboxItem = Infer<typeof inboxItem>;
-export type RunWait = Omit<InboxItem, "id" | "worktree">;
 export type InboxView = Infer<typeof inboxView>;
 
 export interface AttemptLog extends Infer<typeof attemptSummary> {

@@ -1,5 +1,5 @@
 // Asks about the inbox items that are not decisions. Each answer names the visit or attempt that was shown.
-import type { InboxItem } from "../../project/views.ts";
+import type { InboxItem } from "../../project/queries/inbox/views.ts";
 import { askToChoose, askYesOrNo } from "../prompts.ts";
 import { formatBudget } from "../render/cost.ts";
 import { renderNext } from "../render/status-line.ts";

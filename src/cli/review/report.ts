@@ -2,7 +2,7 @@
 // commands that decide only what was printed.
 import { actorOf, kindOfActor } from "../../core/actor.ts";
 import { describeWait, formatInbox } from "../../project/queries/inbox/describe.ts";
-import type { InboxItem } from "../../project/views.ts";
+import type { InboxItem } from "../../project/queries/inbox/views.ts";
 import { type ExitCode, exitCodes } from "../command.ts";
 import type { RunFlag } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";

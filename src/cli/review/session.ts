@@ -1,8 +1,9 @@
 // `proviso review` in a terminal: goes through the inbox, asks about each item, and lets its run go on.
 import { ProvisoError } from "../../core/error.ts";
 import { describeWait, listInboxWarnings } from "../../project/queries/inbox/describe.ts";
+import type { InboxItem } from "../../project/queries/inbox/views.ts";
 import { getRunOutcome } from "../../project/queries/outcome.ts";
-import type { InboxItem, RunView } from "../../project/views.ts";
+import type { RunView } from "../../project/views.ts";
 import { type ExitCode, exitCodes } from "../command.ts";
 import type { RunFlag } from "../flags.ts";
 import { followRuns } from "../interactive-run.ts";

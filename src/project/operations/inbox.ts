@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { formatInbox } from "../queries/inbox/describe.ts";
 import { listInbox } from "../queries/inbox/inbox.ts";
-import { inboxView } from "../views.ts";
+import { inboxView } from "../queries/inbox/views.ts";
 import { defineOperation } from "./define.ts";
 import { text } from "./inputs.ts";
 

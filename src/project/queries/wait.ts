@@ -2,9 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
 import { withQueueState } from "../runs/liveness.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
-import type { RunView, RunWait } from "../views.ts";
+import type { RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { listInboxItems } from "./inbox/items.ts";
+import type { RunWait } from "./inbox/views.ts";
 import { getStatus } from "./status.ts";
 
 export interface WaitOptions extends RunChoice {

@@ -8,7 +8,7 @@ import { claimNotification, saveNotifyFailures } from "../../project/notify/sent
 import { listSettingsFiles } from "../../project/notify/settings-file.ts";
 import { describeWait } from "../../project/queries/inbox/describe.ts";
 import { listInbox } from "../../project/queries/inbox/inbox.ts";
-import type { InboxItem } from "../../project/views.ts";
+import type { InboxItem } from "../../project/queries/inbox/views.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { type ChannelName, listChannels, type Notification, type NotifyChannel } from "./channels.ts";
 import { type NotifySettings, readNotifySettings } from "./settings.ts";

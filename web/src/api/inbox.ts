@@ -1,5 +1,5 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import type { InboxView } from "../../../src/project/views.ts";
+import type { InboxView } from "../../../src/project/queries/inbox/views.ts";
 import { useApi } from "./client.ts";
 
 /** Polls the inbox. The inbox page and the count in the navigation bar share this query. */

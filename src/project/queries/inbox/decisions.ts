@@ -16,8 +16,8 @@ import type { LiveRun } from "../../budget/totals.ts";
 import { evaluateRunGates } from "../../runs/evaluate-gates.ts";
 import { listRefusals } from "../../runs/refusal-notes.ts";
 import { findOtherRunner, isOutOfReach } from "../../runs/runner.ts";
-import type { RunWait } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
+import type { RunWait } from "./views.ts";
 
 /** `newest` is the run of its workflow that its worktree's hooks judge by. `named` is one that the caller asked for. */
 export type RunRole = "named" | "newest" | "older";

@@ -1,5 +1,5 @@
 // Puts the inbox into words, for lists and notifications. Nothing here is escaped.
-import type { InboxItem, InboxView } from "../../views.ts";
+import type { InboxItem, InboxView } from "./views.ts";
 
 export function formatInbox(view: InboxView): string[] {
   const lines = view.items.map((item) => `${item.run}  ${describeWait(item)}`);

@@ -14,10 +14,10 @@ import { withWriterState } from "../../runs/liveness.ts";
 import { readRefusalNote } from "../../runs/refusal-notes.ts";
 import { describeRunWorktree } from "../../runs/runner.ts";
 import { type RunChoice, resolveRunId } from "../../runs/select.ts";
-import type { InboxItem, InboxView, RunWait } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 import { dependsOnFiles, type RunRole, updateDecisionItems } from "./decisions.ts";
 import { listInboxItems } from "./items.ts";
+import type { InboxItem, InboxView, RunWait } from "./views.ts";
 
 interface RunItems {
   /**

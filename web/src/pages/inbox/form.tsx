@@ -2,7 +2,7 @@
 
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { type FormEvent, type MouseEvent, type ReactElement, type ReactNode, useId, useRef } from "react";
-import type { InboxItem } from "../../../../src/project/views.ts";
+import type { InboxItem } from "../../../../src/project/queries/inbox/views.ts";
 import { post } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { UntrustedText } from "../../ui/text.tsx";

@@ -4,7 +4,7 @@ import "./inbox.css";
 import { CircleHelp, Coins, History, type LucideIcon, MessageSquareReply, Pause, Stamp } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { Link } from "wouter";
-import type { InboxItem } from "../../../../src/project/views.ts";
+import type { InboxItem } from "../../../../src/project/queries/inbox/views.ts";
 import { path } from "../../api/client.ts";
 import { useInbox } from "../../api/inbox.ts";
 import { formatCount } from "../../ui/count.ts";
