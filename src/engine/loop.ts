@@ -1,6 +1,7 @@
 // The engine's main loop. It asks `next` in `rules` for a command, carries it out, and repeats until the run
 // ends or waits. The engine may use the store, the project's files and child processes, and it leaves
 // decisions to `rules`.
+
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
@@ -11,6 +12,7 @@ import { findOutdatedSteps } from "../journal/plain-steps.ts";
 import { stepState } from "../journal/state.ts";
 import type { Masker } from "../process/mask.ts";
 import { type EngineCommand, fail, record } from "../rules/command.ts";
+import { decideOnCondition, listSkippedPlainSteps } from "../rules/conditions.ts";
 import { next } from "../rules/next.ts";
 import { evaluateResolvedGates, type ResolvedGates } from "../rules/standings.ts";
 import { withStoreErrors } from "../store/failure.ts";
@@ -109,6 +111,8 @@ async function runLoop(ctx: RunContext, drain: AbortSignal | undefined): Promise
 
     const { epoch } = journal;
     const first = next(journal);
+    if (["evaluate", "perform", "condition"].includes(first.kind) && (await endLapsedSkip(ctx))) continue;
+
     const resolved = first.kind === "evaluate" && (await renewAndResolveGates(ctx, first.gates));
     // If another process appended meanwhile, the wrong gates may have been read.
     if (journal.epoch !== epoch) continue;
@@ -136,10 +140,45 @@ async function renewAndResolveGates(ctx: RunContext, gates: readonly GateStep[])
   return gates.length > 0 ? resolveGates(await createRunResolver(ctx), gates) : [];
 }
 
+/** Makes a skipped plain step due if its condition is no longer false. Says whether it recorded anything. */
+async function endLapsedSkip(ctx: RunContext): Promise<boolean> {
+  const { journal } = ctx;
+  const skipped = listSkippedPlainSteps(journal.state);
+  if (skipped.length === 0) return false;
+
+  const resolver = await createRunResolver(ctx);
+
+  for (const step of skipped) {
+    const result = await resolver.skip(step);
+    if (!result || result.kind === "unmet") continue;
+
+    const command = decideOnCondition(journal.state, step, result);
+    // A run that has succeeded cannot fail any more.
+    if (command.kind !== "record" || (result.kind === "unknown" && journal.state.status !== "running"))
+      continue;
+
+    recordIfCurrent(ctx, command.fact);
+    return true;
+  }
+
+  return false;
+}
+
+async function evaluateCondition(ctx: RunContext, step: Step): Promise<void> {
+  const { journal } = ctx;
+  const { epoch } = journal;
+  const result = step.when && (await (await createRunResolver(ctx)).condition(step, step.when));
+  const command = result && journal.epoch === epoch && decideOnCondition(journal.state, step, result);
+
+  if (command && command.kind === "record") recordIfCurrent(ctx, command.fact);
+}
+
 function createStopCommand({ journal, signal, masker }: RunContext): EngineCommand {
   const cause: unknown = signal.reason;
   if (journal.state.status !== "running") return { kind: "halt" };
 
+  // The run is left as it is, for the program that has the handler.
+  if (cause instanceof ProvisoError && cause.code === "HANDLER_NOT_FOUND") return { kind: "halt" };
   if (cause instanceof ProvisoError) return fail(toStorableText(masker, cause.message));
 
   return record({ type: "run_stopped", status: "failed", cause: "interrupt", reason: "it was interrupted" });
@@ -154,6 +193,8 @@ async function executeCommand(
       return;
     case "recover":
       return recoverAttempts(ctx, ctx.journal);
+    case "condition":
+      return evaluateCondition(ctx, command.step);
     case "refresh":
       return refreshChecks(ctx, command.checks);
     case "rerun":

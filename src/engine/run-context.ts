@@ -66,7 +66,8 @@ export async function resolveGates(
   gates: Iterable<GateStep>,
 ): Promise<ResolvedGates> {
   const resolved = [];
-  for (const step of gates) resolved.push({ step, bound: await resolver.gate(step) });
+  for (const step of gates)
+    resolved.push({ step, bound: await resolver.gate(step), condition: await resolver.skip(step) });
 
   return resolved;
 }

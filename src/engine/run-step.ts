@@ -87,7 +87,7 @@ async function runGroup(
 
   const results = children.flatMap(({ id, gate }): NamedResult[] => {
     const { outcome, reason } = stepState(ctx.journal.state, id);
-    if (outcome === "passed" || gate?.enforcement === "advisory") return [];
+    if (outcome === "passed" || outcome === "skipped" || gate?.enforcement === "advisory") return [];
 
     return [{ name: id, outcome: outcome === "inconclusive" ? outcome : "failed", reason }];
   });

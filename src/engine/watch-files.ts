@@ -2,7 +2,6 @@
 // when a plain step, such as a build, is out of date.
 import { computeJsonDigest, type Digest, type Subjects } from "../core/digest.ts";
 import { getOwn } from "../core/json.ts";
-import { isAttributeKey } from "../gates/drift.ts";
 import { getDecisionSubjects } from "../journal/decisions.ts";
 import type { RunFact } from "../journal/events.ts";
 import { getStepRanKey } from "../journal/history.ts";
@@ -11,9 +10,9 @@ import { createScope } from "../journal/scope.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { getWorkflowHistory, type Records } from "../rules/records.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
-import { keyToPath } from "../subjects/keys.ts";
+import { isFileKey, keyToPath } from "../subjects/keys.ts";
 import { SubjectResolver } from "../subjects/resolver.ts";
-import type { GateStep, Plan, Step } from "../workflow/plan.ts";
+import type { Plan, Step } from "../workflow/plan.ts";
 import { isGate, isPlainStep, listWithDescendants, reliesOnEarlierSteps } from "../workflow/structure.ts";
 import type { RunContext } from "./run-context.ts";
 
@@ -44,11 +43,11 @@ export async function watchRound(ctx: RunContext, step: Step, round: () => Promi
 
   // A check is not meant to change its own subjects, nor an effect what was approved.
   const resolver = await createFileResolver(ctx);
-  const checked = await collectFiles(resolver, listWithDescendants(step).filter(isGate));
+  const checked = await resolver.files(listWithDescendants(step).filter(isGate));
   const edited = new Set(
     journal.state.attempts.slice(attempts).flatMap(({ observation }) => observation?.edited ?? []),
   );
-  const after = await collectFiles(resolver, plan.gates);
+  const after = await resolver.files(plan.gates);
   const isNotWritten = await findFilesNotWritten(ctx, step);
   // A step can change which files are bound, as by editing package.json. Those files were not edited.
   const isEdit = (key: string): boolean =>
@@ -106,7 +105,7 @@ function toFileKey(key: string): string {
 }
 
 async function recordOutsideChanges(ctx: RunContext): Promise<Subjects> {
-  const present = await collectFiles(await createFileResolver(ctx), ctx.journal.state.plan.gates);
+  const present = await (await createFileResolver(ctx)).files(ctx.journal.state.plan.gates);
 
   ctx.journal.stage((append, state, project) => {
     for (const fact of listOverwrites({ state, project })) append(fact);
@@ -178,21 +177,6 @@ async function createFileResolver({ journal, files }: RunContext): Promise<Subje
   await journal.commit();
 
   return new SubjectResolver(journal.state, files.snapshot(), journal.project, async () => []);
-}
-
-async function collectFiles(resolver: SubjectResolver, gates: readonly GateStep[]): Promise<Subjects> {
-  const files: Record<string, Digest> = Object.create(null);
-
-  for (const gate of gates) {
-    for (const [key, { digest }] of (await resolver.gate(gate)).found)
-      if (isFileKey(key)) files[key] = digest;
-  }
-
-  return files;
-}
-
-function isFileKey(key: string): boolean {
-  return keyToPath(key) !== undefined || isAttributeKey(key);
 }
 
 function isWatching({ plan, plainSteps }: RunState): boolean {

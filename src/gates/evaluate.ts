@@ -50,7 +50,7 @@ export function evaluateGates({ gates, decisions, current }: GateFacts): Map<str
 
 /** Whether a gate in this state lets the steps after it run. */
 export function isGatePassing(state: GateState): boolean {
-  return state === "satisfied" || state === "waived";
+  return state === "satisfied" || state === "waived" || state === "skipped";
 }
 
 const pendingStatus: GateStatus = { state: "pending", blocking: true, blockedBy: [], changed: [] };
@@ -66,6 +66,8 @@ function evaluateAlone(
   last: Decision | undefined,
   now: Subjects,
 ): Pick<GateStatus, "state" | "changed"> {
+  if (gate.skipped && last?.decision !== "rejected" && last?.decision !== "changes_requested")
+    return { state: "skipped", changed: [] };
   if (!last) return { state: "pending", changed: [] };
 
   const changed = listChangedKeys(last.subjects, now);

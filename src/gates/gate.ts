@@ -13,7 +13,14 @@ export type Enforcement = "blocking" | "advisory";
 export type DecisionKind = (typeof decisionKinds)[number];
 
 export type GateState =
-  "pending" | "satisfied" | "stale" | "rejected" | "changes_requested" | "waived" | "blocked_upstream";
+  | "pending"
+  | "satisfied"
+  | "stale"
+  | "rejected"
+  | "changes_requested"
+  | "waived"
+  | "skipped"
+  | "blocked_upstream";
 
 export interface Gate {
   readonly id: string;
@@ -25,6 +32,8 @@ export interface Gate {
   readonly grants?: readonly string[];
   /** Whether a change to a subject makes an approval stale. Defaults to true. */
   readonly expiresOnChange?: boolean;
+  /** Its step's condition is false. Unless its last decision is a no, it neither blocks nor grants. */
+  readonly skipped?: boolean;
 }
 
 export interface Decision {

@@ -29,7 +29,13 @@ export type EventOf<T extends RunFact["type"]> = Extract<RunFact, { readonly typ
 export type RunFact =
   | RunStarted
   /** `retry` is set by a person's `resume --retry`, to the length of the project's journal at that time. */
-  | { readonly type: "run_resumed"; readonly choices?: Choices; readonly retry?: number }
+  | {
+      readonly type: "run_resumed";
+      readonly choices?: Choices;
+      readonly retry?: number;
+      /** The step to go back to. */
+      readonly from?: string;
+    }
   | RunStopped
   /** `keeps_doubt` is absent in format 1, where a person's cancel ended every doubt. */
   | { readonly type: "run_cancelled"; readonly keeps_doubt?: true }
@@ -37,6 +43,8 @@ export type RunFact =
   | { readonly type: "step_reopened"; readonly step: string; readonly cause: ReopenCause }
   /** The keys of a step's items, in order. */
   | { readonly type: "items_listed"; readonly step: string; readonly items: readonly string[] }
+  /** The step's `when` lets it run: at the start of a visit, or after it was skipped. */
+  | { readonly type: "condition_met"; readonly step: string; readonly reason: string }
   | StepFinished
   | { readonly type: "steps_done"; readonly from?: JumpOrigin }
   | Intent

@@ -57,6 +57,13 @@ function computeOutcome(step: Step, intent: Intent, observation: Observation): A
   }
 }
 
+/** Whether the attempt failed because a program that its command names is missing or cannot be run. */
+export function isProgramMissing({ observation }: Attempt): boolean {
+  if (observation?.kind === "no_start") return observation.cause === "program";
+
+  return observation?.kind === "complete" && (observation.exit === 126 || observation.exit === 127);
+}
+
 /** A shell says 126 and 127 for a program that it could not run, and 128 + N for one that signal N ended. */
 function provesNothing(exit: number): boolean {
   return exit === 126 || exit === 127 || (exit > 128 && exit < 160);

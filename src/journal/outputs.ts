@@ -48,7 +48,9 @@ export function findOutput(state: RunState, step: Step): SubjectValue | undefine
 
 /** A step's output: a list for `each`, a map for `parallel`. There is none unless all of it was kept unaltered. */
 export function readOutput(state: RunState, step: Step): SubjectValue | NoOutput {
-  const { latest, items, renewedAt } = stepState(state, step.id);
+  const { latest, items, renewedAt, skip } = stepState(state, step.id);
+  if (skip) return { fault: `has no value, since ${step.id} was skipped` };
+
   // An output from before the last renewal no longer counts.
   const observed = (attempt: Attempt | undefined): SubjectValue | NoOutput =>
     attempt && attempt.intent.seq > renewedAt ? readAttemptOutput(step, attempt) : noValue;

@@ -37,21 +37,27 @@ export function trackFinishedStep(state: RunState, { step: id, outcome }: EventO
   if (outcome !== "passed" || state.plan.gates.length === 0) return;
   if (!isPlainStep(state.plan, getStep(state.plan, id))) return;
 
-  const { wrote = new Set<string>(), rewrote = new Set<string>() } = state.plainSteps.get(id) ?? {};
-  state.plainSteps.set(id, {
-    wrote,
-    rewrote,
-    overwrittenBy: undefined,
-    drift: new Map(),
-    outputs: new Map(),
-    rerun: undefined,
-  });
+  state.plainSteps.set(id, createPlainStepState(state.plainSteps.get(id)));
+}
+
+/** Makes a plain step that was skipped out of date, so that it runs before the next check or effect. */
+export function allowRerun(state: RunState, id: string): void {
+  state.plainSteps.set(id, { ...createPlainStepState(undefined), rerun: "allowed" });
+}
+
+function createPlainStepState(earlier: PlainStepState | undefined): PlainStepState {
+  const { wrote = new Set<string>(), rewrote = new Set<string>() } = earlier ?? {};
+
+  return { wrote, rewrote, overwrittenBy: undefined, drift: new Map(), outputs: new Map(), rerun: undefined };
 }
 
 /** After a jump back, the steps from there on either run again or are no longer on the run's path. */
 export function forgetStepsFrom(state: RunState, position: number): void {
   for (const id of state.plainSteps.keys())
     if (getStep(state.plan, id).position >= position) state.plainSteps.delete(id);
+
+  for (const step of state.plan.byId.values())
+    if (step.position >= position && !step.gate) stepState(state, step.id).skip = undefined;
 }
 
 export function trackFiles(state: RunState, { by, files }: EventOf<"files_changed">): void {
@@ -113,10 +119,12 @@ export function beginRerun(state: RunState, step: Step, seq: number): void {
   clearChanges(plainStep);
   plainStep.rerun = "begun";
   stepState(state, step.id).voidedAt = seq;
+  voidChecksFrom(state, step.position + 1, seq);
+}
 
-  for (const check of state.plan.gates.filter(
-    (gate) => gate.position > step.position && isRerunnable(gate),
-  )) {
+/** Makes the checks from a position on run again, even if their subjects are the same. */
+export function voidChecksFrom(state: RunState, position: number, seq: number): void {
+  for (const check of state.plan.gates.filter((gate) => gate.position >= position && isRerunnable(gate))) {
     for (const { id } of listWithDescendants(check)) stepState(state, id).voidedAt = seq;
   }
 }

@@ -23,7 +23,7 @@ export function createScope(state: RunState, reader: Step, item?: Json): Templat
       return {
         status: outcome ?? "pending",
         get output(): Json {
-          if (outcome === undefined) return "";
+          if (outcome === undefined || outcome === "skipped") return "";
 
           const output = readOutput(state, step);
           if ("fault" in output) throw new MissingValueError(`steps.${id}.output`, output.fault);

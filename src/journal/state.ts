@@ -35,6 +35,8 @@ export interface RunState {
   /** The top-level step that the run is at. There is none before the first and after the last. */
   cursor: string | undefined;
   stepsDone: boolean;
+  /** The step that `resume --from` has named, until the run enters it. */
+  restartAt: string | undefined;
   /** It was resumed, and its current step has not finished since. */
   resumed: boolean;
   readonly steps: Map<string, StepState>;
@@ -97,6 +99,12 @@ export interface StepState {
   outcome: StepOutcome | undefined;
   reason: string | undefined;
   facts: StepFacts | undefined;
+  /** Its `when` was found true in this visit, and nothing that it reads can have changed since. */
+  isConditionMet: boolean;
+  /** Set from a skip until the step starts or someone decides its gate. `base` is as in `StepFinished`. */
+  skip: { readonly base: string | undefined } | undefined;
+  /** When the run began to wait for the decision that its gate still lacks. */
+  askedAt: string | undefined;
   items: readonly string[] | undefined;
   /** The attempts of this visit. */
   attempts: Attempt[];

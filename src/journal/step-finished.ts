@@ -23,7 +23,7 @@ export function createStepFinished(
     steps_done: state.stepsFinished + Number(own.outcome === undefined),
     visits: own.visits,
     observations: summarizeAttempts(attempts.slice(-maxObservations)),
-    failure: outcome === "passed" ? null : (reason ?? outcome),
+    failure: outcome === "passed" || outcome === "skipped" ? null : (reason ?? outcome),
     cost: computeTotalCost(state, attempts),
     context: Object.fromEntries(retrieving.map((id) => [id, listFrames(state, id).length])),
   };

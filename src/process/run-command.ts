@@ -22,7 +22,9 @@ export interface CommandOptions extends LaunchOptions {
 }
 
 export type CommandResult =
-  ProcessExit | { readonly kind: "no_start"; readonly reason: string } | { readonly kind: "aborted" };
+  | ProcessExit
+  | { readonly kind: "no_start"; readonly reason: string; readonly cause?: "program" }
+  | { readonly kind: "aborted" };
 
 /** Time for a daemon to leave the group, or for a filter such as `tee` to write its last lines. */
 const lingerMs = 100;
@@ -35,7 +37,7 @@ export async function runCommand(options: CommandOptions): Promise<CommandResult
   if (options.signal.aborted) return { kind: "no_start", reason: "it was stopped before it could start" };
 
   const started = startCommand(options);
-  if (started instanceof Promise) return { kind: "no_start", reason: await started };
+  if (started instanceof Promise) return { kind: "no_start", reason: await started, cause: "program" };
   return supervise(started, options);
 }
 

@@ -24,6 +24,7 @@ export const gateState = z.enum([
   "rejected",
   "changes_requested",
   "waived",
+  "skipped",
   "blocked_upstream",
 ]);
 

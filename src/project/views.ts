@@ -29,6 +29,7 @@ const stepView = z.object({
     "inconclusive",
     "changes_requested",
     "rejected",
+    "skipped",
     "pending",
     "running",
     "waiting",
@@ -53,6 +54,8 @@ export const gateView = z.object({
   /** What a person calls each frame among `changed`. Absent if there is none. */
   labels: z.record(z.string(), z.string()).optional(),
   blocked_by: texts,
+  /** While the run waits at a gate with a `deadline`: the time by which it must be answered. */
+  deadline: z.string().optional(),
   /** For a gate with `approvers`: the principals whose signatures count towards the present digest. */
   approvers: z.object({ quorum: z.int(), signed_by: texts }).optional(),
 });
@@ -131,6 +134,8 @@ export const runView = z.object({
   reason: z.string().nullable(),
   /** Commands that would let the run continue. */
   next: texts,
+  /** Whether `resume` can be asked for: the run is not cancelled, and nothing else drives it or has to. */
+  resumable: z.boolean(),
   /** The workflow file no longer gives the pinned plan. */
   workflow_changed: z.boolean(),
   revoked: z.boolean(),

@@ -1,4 +1,5 @@
 // Decides the next command for a run that is at an unfinished step.
+
 import { isGatePassing } from "../gates/evaluate.ts";
 import { findObjection } from "../journal/decisions.ts";
 import type { StepOutcome } from "../journal/events.ts";
@@ -17,6 +18,7 @@ import {
 } from "../workflow/structure.ts";
 import { carryAtChecks, carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, record, waitFor } from "./command.ts";
+import { findDueCondition } from "./conditions.ts";
 import { explainGates, joinClauses } from "./explain.ts";
 import { explainRefusal } from "./explain-refusal.ts";
 import { isEffectRefusal, isGateRefusal, judgePermission, listGatesToJudge } from "./permission.ts";
@@ -50,11 +52,29 @@ export function decideAtStep(
   }
   if (endsStep) return finish(state, step, objection.kind, objection.reason);
 
+  // A skip does not get a run past someone's no.
+  const conditional = objection ? undefined : findDueCondition(state, step);
+  if (conditional) return decideAtCondition(state, evaluations, step, conditional);
+
   if (isGate(step) && (!step.action || objection)) {
     return refreshThen(state, evaluations, step, { needed: [step] }, (now) => decideAtGate(state, now, step));
   }
 
   return decideAtAction(records, evaluations, step);
+}
+
+/** A condition may read the results of earlier steps, so those are brought up to date first. */
+function decideAtCondition(
+  state: RunState,
+  evaluations: GateEvaluations | undefined,
+  at: Step,
+  step: Step,
+): EngineCommand {
+  const evaluate: EngineCommand = { kind: "condition", step };
+
+  return state.resumed || findOutdatedSteps(state, at.position).length > 0
+    ? refreshThen(state, evaluations, at, { needed: [] }, () => evaluate)
+    : evaluate;
 }
 
 function decideAtAction(

@@ -56,7 +56,11 @@ export function findNextStep(state: RunState, step: Step): Step | undefined {
 export function isWaitingForCallback(state: RunState, id: string): boolean {
   const live = state.status === "waiting" || state.status === "running";
 
-  return live && state.cursor === id && getStep(state.plan, id).callback && !stepState(state, id).open;
+  if (!live || state.cursor !== id) return false;
+
+  const { open, outcome } = stepState(state, id);
+
+  return getStep(state.plan, id).callback && !open && outcome !== "skipped";
 }
 
 /** An error if the run is not waiting for this callback, or if the answer is for another visit. */

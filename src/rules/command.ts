@@ -10,6 +10,8 @@ export type EngineCommand =
   | { readonly kind: "record"; readonly fact: RunFact }
   /** Settle the attempts that a dead writer left open. */
   | { readonly kind: "recover"; readonly attempts: readonly Attempt[] }
+  /** Evaluate the step's `when`, and carry out what `decideOnCondition` makes of it. */
+  | { readonly kind: "condition"; readonly step: Step }
   | { readonly kind: "perform"; readonly step: Step }
   /** Run these checks again, in order, until one fails. */
   | { readonly kind: "refresh"; readonly checks: readonly GateStep[] }

@@ -1,11 +1,14 @@
 // The checks that a decision at a gate must pass before it is recorded.
+
 import { type Actor, kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import type { DecisionKind } from "../gates/gate.ts";
 import type { SubjectSet } from "../gates/subject-set.ts";
+import { isRefusal } from "../journal/decisions.ts";
 import type { RunState } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
+import { describeMissedDeadline, findMissedDeadline } from "./deadline.ts";
 import { findActiveObjection, isByPerson, listRelevantDecisions } from "./decision-in-force.ts";
 import { describeMissing } from "./explain.ts";
 import type { Records } from "./records.ts";
@@ -25,6 +28,8 @@ export interface DecisionRequest {
   readonly isPlanEdited: boolean;
   /** The last decision that the actor saw, from `findLastSeen`. */
   readonly seen: number;
+  /** When it was asked for, in milliseconds since 1970. */
+  readonly at: number;
 }
 
 type Rule = (records: Records, request: DecisionRequest) => ProvisoError | undefined;
@@ -100,6 +105,20 @@ function formatDecisionCommand({ run }: RunState, { id, gate }: GateStep, decisi
   return `proviso ${commands[decision]} ${id}${gate.approvers ? " --key FILE" : ""} --run ${run}`;
 }
 
+const checkDeadline: Rule = ({ state }, { gate, decision, at }) => {
+  const missed = isRefusal(decision) ? undefined : findMissedDeadline(state, gate, at);
+  if (missed === undefined) return undefined;
+
+  const { run, status } = state;
+  const command = `proviso resume${status === "succeeded" ? ` --from ${gate.id}` : ""} --run ${run}`;
+  const advice = `\`${command}\` ${status === "waiting" ? "ends the wait" : "asks again"}`;
+
+  return new ProvisoError(
+    "GATE_DEADLINE_PASSED",
+    `Nothing was recorded at ${gate.id}, since ${describeMissedDeadline(missed)}. ${advice}.`,
+  );
+};
+
 const checkWaiverComment: Rule = (_, { gate, decision, comment }) =>
   decision === "waived" && !comment
     ? new ProvisoError(
@@ -138,6 +157,7 @@ const rules = [
   checkNotCancelled,
   checkGateKind,
   checkActor,
+  checkDeadline,
   checkSigningKey,
   checkWaiverComment,
   checkSubjectsExist,

@@ -1,7 +1,7 @@
 // Detects a decision that repeats the one in force, so that it is not recorded twice.
 import { getDecisionRef, getFirstSeq } from "../journal/decisions.ts";
 import { emptyTally } from "../journal/quorum.ts";
-import type { RunState, Signature } from "../journal/state.ts";
+import { type RunState, type Signature, stepState } from "../journal/state.ts";
 import type { Signer } from "../signatures/signers.ts";
 import type { DecisionRequest } from "./decision-checks.ts";
 import { findDecisionInForce, findWithdrawal } from "./decision-in-force.ts";
@@ -20,6 +20,8 @@ export function isRepeatedDecision(
   now: number,
 ): boolean {
   const { state } = records;
+  if (stepState(state, gate.id).skip) return false;
+
   const last = findDecisionInForce(records, gate, bound);
   if (!last || last.origin || findDecisionExpiry(gate.gate, last, now) || findWithdrawal(records, gate, last))
     return false;
@@ -46,6 +48,8 @@ export function isSignedRepeat(
 ): boolean {
   const { state } = records;
   const { gate, decision, comment, bound } = request;
+  if (stepState(state, gate.id).skip) return false;
+
   const isSame = ({ signer, event }: Signature): boolean =>
     signer.person === person &&
     event.decision === decision &&

@@ -1,4 +1,5 @@
 // Explains the state of gates in words.
+
 import type { Subjects } from "../core/digest.ts";
 import { formatList } from "../core/words.ts";
 import { classifyChange } from "../gates/drift.ts";
@@ -6,6 +7,7 @@ import { isGatePassing } from "../gates/evaluate.ts";
 import type { MissingSubject } from "../gates/subject-set.ts";
 import { asObjection, describeDecider, getDecisionSubjects } from "../journal/decisions.ts";
 import { type RunState, stepState } from "../journal/state.ts";
+import { describeMissedDeadline } from "./deadline.ts";
 import { describeNeed } from "./signatures.ts";
 import { type GateEvaluations, getEvaluation, type StaleCause, type Standing } from "./standings.ts";
 
@@ -44,7 +46,9 @@ export function explainGates(
     // In a long chain only the first gates and the root causes are listed, since the reader can act on those.
     if (clauses.length < maxClauses || blockedBy.length === 0) {
       if (evaluation.state !== "blocked_upstream")
-        tell(describeOwnState(state, evaluation) + describeSignatures(evaluation));
+        tell(
+          describeOwnState(state, evaluation) + describeSignatures(evaluation) + describeDeadline(evaluation),
+        );
       if (blockedBy.length > 0) tell(`${next.id} is blocked by ${formatList(blockedBy)}`);
     }
     for (const id of blockedBy.toReversed()) untold.push({ id, depth: next.depth + 1 });
@@ -69,8 +73,15 @@ export function describeMissing(missing: readonly MissingSubject[]): string {
 
 function describeOwnState(state: RunState, evaluation: Standing): string {
   const { id, action } = evaluation.step;
-  const { decision } = evaluation;
+  const { decision, condition } = evaluation;
   const missing = describeMissing(evaluation.bound.missing);
+
+  if (evaluation.ownState === "skipped")
+    return `${id} was skipped (${condition?.reason}), and a skipped gate grants nothing`;
+  if (condition && !decision) {
+    const lapse = condition.kind === "met" ? "is needed now" : "its condition cannot be evaluated now";
+    return `${id} was skipped, but ${lapse}: ${condition.reason}`;
+  }
 
   if (!decision) {
     if (action) return `${id} has not run yet`;
@@ -128,6 +139,12 @@ function describeStaleCause(cause: StaleCause): string {
         ? `rests on ${cause.step}, which is out of date`
         : "is older than a step that has run again";
   }
+}
+
+function describeDeadline({ ownState, missedDeadline }: Standing): string {
+  return missedDeadline === undefined || isGatePassing(ownState)
+    ? ""
+    : `, and ${describeMissedDeadline(missedDeadline)}`;
 }
 
 function describeSignatures({ ownState, quorumProgress, decision }: Standing): string {

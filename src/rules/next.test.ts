@@ -38,6 +38,27 @@ test.for([
   ["$fail fails a run whose step passed", [step("x", { on: { passed: "$fail" } })], {}, "x", "failed"],
   ["a loop ends at max_visits", loop, { tests: "fails" }, "fix tests fix tests", "failed"],
   [
+    "a check that lacks its program does not go round its loop",
+    loop,
+    { tests: "lacks its program" },
+    "fix tests",
+    "failed",
+  ],
+  [
+    "nor round one that first leads forward",
+    [{ ...tests, on: { failed: "fix", passed: "$done" } }, step("fix", { on: { passed: "tests" } })],
+    { tests: "lacks its program" },
+    "tests",
+    "failed",
+  ],
+  [
+    "but it still leads to a rollback",
+    [{ ...tests, on: { failed: "undo" } }, step("undo", { on: { passed: "$fail" } })],
+    { tests: "lacks its program" },
+    "tests undo",
+    "failed",
+  ],
+  [
     "a failed advisory check stops nothing",
     [advisory, step("y")],
     { tests: "fails" },

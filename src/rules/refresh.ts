@@ -16,6 +16,7 @@ import {
 } from "../workflow/structure.ts";
 import { carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, fail, record, waitFor } from "./command.ts";
+import { wasSkipped } from "./conditions.ts";
 import { explainGates, joinClauses } from "./explain.ts";
 import { describeOutdatedWait, listStepsToResolve, mayRerun } from "./outdated.ts";
 import { findJumpTarget, followTrigger } from "./route.ts";
@@ -170,6 +171,7 @@ export function refreshAfterSuccess(state: RunState, evaluations: GateEvaluation
     return (
       ownState === "stale" ||
       isEarlierPass ||
+      (ownState === "pending" && wasSkipped(state, step)) ||
       (ownState === "rejected" && isBlocking(step) && !hasFailedInRefresh(state, step))
     );
   });
@@ -202,6 +204,12 @@ function decideGateRefresh(
     return routed || objection.kind === "rejected"
       ? followTrigger(state, step, objection.kind, why())
       : waitFor(state, [step.id], why());
+  }
+
+  if (ownState === "pending" && wasSkipped(state, step)) {
+    if (isRerunnable(step)) return "again";
+
+    return isBlocking(step) ? waitFor(state, [step.id], why()) : undefined;
   }
 
   if (ownState === "stale" || isEarlierPass) {

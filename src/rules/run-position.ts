@@ -1,10 +1,13 @@
 // Derives the status of a run and of its steps, as `proviso status` shows them.
+
 import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
 import { type Attempt, type RunState, staysInDoubt, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { getStep, listWithDescendants } from "../workflow/structure.ts";
+import { explainGates, joinClauses } from "./explain.ts";
 import { describeOutdatedWait, listStepsToResolve } from "./outdated.ts";
 import { findOutdatedCutoff } from "./refresh.ts";
+import { type GateEvaluations, getEvaluation } from "./standings.ts";
 import { describeBudgetWait, describeUncertainWait } from "./stop-reasons.ts";
 
 /** A run's status, the reason for it, and what the run waits for. */
@@ -65,6 +68,28 @@ function listUnresolved(state: RunState): readonly Step[] {
   return listStepsToResolve(state, Number.POSITIVE_INFINITY).filter(({ id }) =>
     asked.some(({ step }) => step === id),
   );
+}
+
+/** Why the run has stopped. For a wait at gates, that is their state now if it differs from what was recorded. */
+export function explainStopNow(
+  state: RunState,
+  { status, reason, waiting }: RunPosition,
+  evaluations: GateEvaluations,
+): string | null {
+  const { stop } = state;
+  const gates = waiting.filter((entry) => entry.for === "decision").map(({ step }) => step);
+  if (status !== "waiting" || !stop || gates.length === 0 || gates.length < waiting.length) return reason;
+
+  const hasChanged = (id: string): boolean => {
+    const { decision, ownState } = getEvaluation(evaluations, id);
+    const isDecidedSince = decision !== undefined && decision.event.seq > stop.seq;
+
+    // A gate that holds and is still waited for needs a newer decision, which the recorded reason explains.
+    return isDecidedSince || ownState !== "satisfied";
+  };
+  const clauses = explainGates(state, evaluations, gates.filter(hasChanged));
+
+  return clauses.every(({ text }) => reason?.includes(text)) ? reason : joinClauses(clauses);
 }
 
 export function computeStepStatus(state: RunState, position: RunPosition, step: Step): StepStatus {

@@ -1,4 +1,5 @@
 // Evaluates a run's gates: finds the decision in force at each, and compares it with the current subjects.
+
 import type { Subjects } from "../core/digest.ts";
 import { evaluateGates } from "../gates/evaluate.ts";
 import type { Decision, Gate, GateState, GateStatus } from "../gates/gate.ts";
@@ -8,6 +9,8 @@ import { findOutdatedSteps } from "../journal/plain-steps.ts";
 import { type RunDecision, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { isRerunnable } from "../workflow/structure.ts";
+import type { ConditionResult } from "./conditions.ts";
+import { findMissedDeadline } from "./deadline.ts";
 import {
   findDecisionInForce,
   findWithdrawal,
@@ -39,6 +42,10 @@ export interface Standing extends GateStatus {
   /** Its state if the gates that it depends on are ignored. */
   readonly ownState: Exclude<GateState, "blocked_upstream">;
   readonly staleCause: StaleCause | undefined;
+  /** Set if its step was skipped: what the condition gives now. The skip holds only while that is `unmet`. */
+  readonly condition: ConditionResult | undefined;
+  /** The time of its `deadline`, if that has passed unanswered. */
+  readonly missedDeadline: number | undefined;
   /** Set if it has `approvers`. */
   readonly quorumProgress: QuorumProgress | undefined;
   /** Its missing subjects are on another runner, and may be unchanged. */
@@ -47,10 +54,14 @@ export interface Standing extends GateStatus {
 
 export type GateEvaluations = ReadonlyMap<string, Standing>;
 
-/** Gates with their current subjects. */
-export type ResolvedGates = readonly { readonly step: GateStep; readonly bound: SubjectSet }[];
+/** Gates with their current subjects and, for one that was skipped, what its condition gives now. */
+export type ResolvedGates = readonly {
+  readonly step: GateStep;
+  readonly bound: SubjectSet;
+  readonly condition?: ConditionResult;
+}[];
 
-type Judged = Pick<Standing, "step" | "bound" | "decision" | "staleCause">;
+type Judged = Pick<Standing, "step" | "bound" | "decision" | "staleCause" | "condition">;
 
 /** `resolved` must include the dependencies of its gates. Otherwise only `ownState` is meaningful. */
 export function evaluateResolvedGates(
@@ -61,9 +72,12 @@ export function evaluateResolvedGates(
   const { state } = records;
   const seen = new Set(resolved.map(({ step }) => step.id));
 
-  const judged = resolved.map(({ step, bound }): Judged => {
+  const judged = resolved.map(({ step, bound, condition: current }): Judged => {
     const decision = findDecisionInForce(records, step, bound);
-    return { step, bound, decision, staleCause: decision && findStaleCause(records, step, decision, now) };
+    const staleCause = decision && findStaleCause(records, step, decision, now);
+    const condition = stepState(state, step.id).skip && current;
+
+    return { step, bound, decision, staleCause, condition };
   });
   const statuses = evaluateGates({
     gates: judged.map((gate) => toCoreGate(state, gate, seen)),
@@ -82,8 +96,12 @@ export function evaluateResolvedGates(
         {
           ...status,
           ...gate,
-          ownState: status.state === "blocked_upstream" ? findOwnState(decision) : status.state,
-          isEarlierPass: Boolean(decision?.event.check) && decision !== state.ownDecisions.get(step.id),
+          ownState: status.state === "blocked_upstream" ? findOwnState(gate) : status.state,
+          missedDeadline: findMissedDeadline(state, step, now),
+          isEarlierPass:
+            !isSkipped(gate) &&
+            Boolean(decision?.event.check) &&
+            decision !== state.ownDecisions.get(step.id),
           isSpent:
             isApproval && isSpent(records, step, getDecisionRef(state, decision), getFirstSeq(decision)),
           quorumProgress: computeQuorumProgress(records, step, bound, now),
@@ -147,11 +165,13 @@ function selectCurrentSubjects(state: RunState, { step, bound, decision }: Judge
     : covered.subjects;
 }
 
-function toCoreGate(
-  state: RunState,
-  { step, bound, decision, staleCause }: Judged,
-  seen: ReadonlySet<string>,
-): Gate {
+/** A skip stands over whatever was decided before it, except someone's no. */
+function isSkipped({ condition, decision }: Judged): boolean {
+  return condition?.kind === "unmet" && !asObjection(decision);
+}
+
+function toCoreGate(state: RunState, judged: Judged, seen: ReadonlySet<string>): Gate {
+  const { step, bound, decision, staleCause } = judged;
   const { id, gate } = step;
   const { missing, firstKey } = selectCoveredSubjects(state, decision, bound);
 
@@ -165,16 +185,21 @@ function toCoreGate(
     dependsOn: gate.dependsOn.filter((dependency) => seen.has(dependency)),
     grants: gate.grants,
     expiresOnChange: gate.expiresOnChange,
+    skipped: isSkipped(judged),
   };
 }
 
-function toCoreDecisions({ step, decision }: Judged): Decision[] {
-  return decision
+function toCoreDecisions(judged: Judged): Decision[] {
+  const { step, decision } = judged;
+
+  return decision && !isSkipped(judged)
     ? [{ gate: step.id, decision: decision.event.decision, subjects: getDecisionSubjects(decision) }]
     : [];
 }
 
-function findOwnState(decision: RunDecision | undefined): Standing["ownState"] {
+function findOwnState(judged: Judged): Standing["ownState"] {
+  const { decision } = judged;
+  if (isSkipped(judged)) return "skipped";
   if (decision === undefined) return "pending";
 
   return decision.event.decision === "waived" ? "waived" : "satisfied";

@@ -25,6 +25,8 @@ export interface FileSnapshot {
   has?(path: string): boolean;
   /** The project's folder. Absent if the snapshot has no access to files. */
   readonly root?: string;
+  /** The id of the commit that it shows. Absent for the working tree. */
+  readonly commit?: string;
   readonly outgoing?: FileTree["outgoing"];
 }
 

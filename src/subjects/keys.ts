@@ -1,5 +1,7 @@
 // Converts between a file's path and its subject key.
 
+import { isAttributeKey } from "../gates/drift.ts";
+
 const prefixed = /^(input|step|each|budget|context|card|verify|mode|link|outgoing|sparse):/;
 
 /** A file's subject key is its path, with `./` in front if it could be taken for another kind of key. */
@@ -12,4 +14,9 @@ export function keyToPath(key: string): string | undefined {
   if (prefixed.test(key)) return undefined;
 
   return key.startsWith("./") ? key.slice(2) : key;
+}
+
+/** Whether the subject is a file, or a file's mode or link. */
+export function isFileKey(key: string): boolean {
+  return keyToPath(key) !== undefined || isAttributeKey(key);
 }

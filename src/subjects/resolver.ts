@@ -1,5 +1,6 @@
 // Resolves what each gate of a run binds, against one snapshot of the files.
 
+import type { Digest, Subjects } from "../core/digest.ts";
 import { getOrCompute } from "../core/memoize.ts";
 import { sortByDependencies } from "../gates/order.ts";
 import { SubjectSet } from "../gates/subject-set.ts";
@@ -7,15 +8,28 @@ import { asDigested, toSubjectValue } from "../journal/outputs.ts";
 import type { ProjectState } from "../journal/project.ts";
 import { createScope } from "../journal/scope.ts";
 import { getLimits, toLimitsSubject } from "../journal/spending.ts";
-import type { RunState } from "../journal/state.ts";
-import type { Bind, GateStep, Plan, Step } from "../workflow/plan.ts";
-import { collectWithDependencies, isBlocking, isGate, listWithDescendants } from "../workflow/structure.ts";
+import { type RunState, stepState } from "../journal/state.ts";
+import {
+  type ConditionResult,
+  evaluateValueCondition,
+  findOutdatedSource,
+  listPlainSources,
+} from "../rules/conditions.ts";
+import type { Bind, GateStep, Plan, Step, StepCondition } from "../workflow/plan.ts";
+import {
+  collectWithDependencies,
+  isBlocking,
+  isGate,
+  listConditions,
+  listWithDescendants,
+} from "../workflow/structure.ts";
 import { MissingValueError } from "../workflow/template.ts";
 import { type FrameVerifier, resolveContextSubjects } from "./context.ts";
 import { expandBinds, renderBinds, toValueSubject } from "./entries.ts";
 import type { FileSnapshot } from "./files.ts";
 import { escapeGlob } from "./glob/escape.ts";
 import { type EachItem, type EachListing, listItems } from "./items.ts";
+import { isFileKey } from "./keys.ts";
 import { addOutgoing } from "./outgoing.ts";
 import { listVerifySubjects } from "./verify-subjects.ts";
 
@@ -59,6 +73,51 @@ export class SubjectResolver {
     const { source } = step.each;
 
     return getOrCompute(this.#listed, step.id, () => listItems(step, source, this.#state, this.snapshot));
+  }
+
+  /** The files among the gates' subjects, with their modes and links. */
+  async files(gates: readonly GateStep[]): Promise<Subjects> {
+    const files: Record<string, Digest> = Object.create(null);
+
+    for (const gate of gates) {
+      for (const [key, { digest }] of (await this.gate(gate)).found) if (isFileKey(key)) files[key] = digest;
+    }
+
+    return files;
+  }
+
+  /** What a `when` of the step, or of one of its groups, gives now. */
+  async condition(step: Step, condition: StepCondition): Promise<ConditionResult> {
+    if (condition.kind === "value") return evaluateValueCondition(this.#state, step, condition);
+
+    const { evaluateChangedCondition } = await import("./changed-condition.ts");
+
+    return evaluateChangedCondition(condition, this.snapshot, stepState(this.#state, step.id).skip?.base);
+  }
+
+  /** For a step that was skipped: a condition that is still unmet, or else why the skip has ended. */
+  async skip(step: Step): Promise<ConditionResult | undefined> {
+    if (!stepState(this.#state, step.id).skip) return undefined;
+
+    let ended: ConditionResult | undefined;
+
+    for (const condition of listConditions(this.#state.plan, step)) {
+      const result = await this.condition(step, condition);
+      if (result.kind === "unmet") return (step.gate && (await this.#checkSources(condition))) ?? result;
+      if (ended?.kind !== "unknown") ended = result;
+    }
+
+    return ended;
+  }
+
+  /** A gate's skip is only as current as the plain steps whose results its condition has read. */
+  async #checkSources(condition: StepCondition): Promise<ConditionResult | undefined> {
+    const state = this.#state;
+    const sources = listPlainSources(state, condition);
+
+    return sources.length > 0
+      ? findOutdatedSource(state, sources, await this.files(state.plan.gates))
+      : undefined;
   }
 
   async #gate(step: GateStep): Promise<SubjectSet> {

@@ -30,6 +30,7 @@ export function compileGate(
     actors: gate.actors ?? ["human"],
     inherits: (level === "human_oracle" || grants.length > 0) && gate.inherit !== false,
     expiresOnChange: gate.expires_on_change ?? true,
+    deadlineMs: parseDuration(gate.deadline ?? ""),
     approvers:
       gate.approvers && compileApprovers(getOwn(signers, gate.approvers.signers), gate.approvers.quorum),
   };

@@ -5,7 +5,7 @@ import { computeJsonDigest } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
 import { compileBudgets, compileSpend, findImpliedSpend } from "./compile-budgets.ts";
 import { compileGate, computeValidityMs, type PinnedCards } from "./compile-gate.ts";
-import { parseItemSource, toList } from "./document.ts";
+import { parseCondition, parseItemSource, toList } from "./document.ts";
 import type {
   Action,
   EachDefinition,
@@ -73,6 +73,7 @@ export function compile(pinned: PinnedWorkflow): Plan {
     steps,
     byId: new Map(all.map((step) => [step.id, step])),
     gates: all.filter((step): step is GateStep => step.gate !== undefined),
+    conditional: [...new Set(all.filter(({ when }) => when).flatMap(listWithDescendants))],
   };
 }
 
@@ -94,6 +95,7 @@ function compileStep(step: StepDocument, context: CompileContext): Step {
       ...compileGate(step, step.gate, context.cards, context.signers),
       validForMs: computeValidityMs(lineage),
     },
+    when: parseCondition(step),
     requires,
     on: step.on ?? {},
     spend: spend && compileSpend(spend, context.budgets),

@@ -2,7 +2,7 @@
 // its path in the document, so that an error can be given a line.
 
 import { isContainer, type Json } from "../core/json.ts";
-import type { Bind, ItemSource } from "./plan.ts";
+import type { Bind, ItemSource, StepCondition } from "./plan.ts";
 import type { EachDocument, StepDocument, WorkflowDocument } from "./schema.ts";
 import { findSolePath } from "./template.ts";
 import { parsePath } from "./value-path.ts";
@@ -97,6 +97,20 @@ export function parseBind(entry: string): Bind {
   const [prefix, kind] = prefixes.find(([start]) => entry.startsWith(start)) ?? (["", "path"] as const);
 
   return { kind, text: entry.slice(prefix.length) };
+}
+
+export function parseCondition({ when }: StepDocument): StepCondition | undefined {
+  if (when === undefined) return undefined;
+  if (typeof when === "string") return { kind: "value", template: when, equals: undefined };
+
+  const { value = "", equals, changed, base } = when;
+  if (changed !== undefined) return { kind: "changed", paths: toList(changed).map(parseBind), base };
+
+  return {
+    kind: "value",
+    template: value,
+    equals: equals === undefined ? undefined : [equals].flat().map(String),
+  };
 }
 
 /** Works out where the items of an `each` come from. */

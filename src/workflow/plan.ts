@@ -48,6 +48,8 @@ export interface Plan {
   readonly byId: ReadonlyMap<string, Step>;
   /** The steps that are gates, in file order. */
   readonly gates: readonly GateStep[];
+  /** The steps that have a `when`, or are inside a group that has one. */
+  readonly conditional: readonly Step[];
 }
 
 export const triggers = [
@@ -74,6 +76,8 @@ export interface Step {
   /** `undefined` for a human gate. */
   readonly action: Action | undefined;
   readonly gate: GateDefinition | undefined;
+  /** Its own `when`. A step inside a group is also skipped with the group. */
+  readonly when: StepCondition | undefined;
   readonly requires: string | undefined;
   /** Each target is a top-level step's id, `$done` or `$fail`. */
   readonly on: Readonly<Partial<Record<Trigger, string>>>;
@@ -103,6 +107,11 @@ export interface Step {
 }
 
 export type GateStep = Step & { readonly gate: GateDefinition };
+
+export type StepCondition =
+  /** `template` must give one of `equals` or, without that, true or false. */
+  | { readonly kind: "value"; readonly template: string; readonly equals: readonly string[] | undefined }
+  | { readonly kind: "changed"; readonly paths: readonly Bind[]; readonly base: string | undefined };
 
 /** A shell string, which is never a template, or an argv list, whose items are. */
 export type StepCommand = string | readonly string[];
@@ -178,6 +187,7 @@ export interface GateDefinition {
   readonly expiresOnChange: boolean;
   readonly approvers: Approvers | undefined;
   readonly validForMs: number | undefined;
+  readonly deadlineMs: number | undefined;
 }
 
 export interface Approvers {

@@ -5,6 +5,7 @@ import {
   listSteps,
   listStrings,
   parseBind,
+  parseCondition,
   parseItemSource,
   toList,
 } from "./document.ts";
@@ -39,8 +40,10 @@ function listStepIds(paths: readonly string[]): readonly string[] {
 
 function listPathsReadBy(step: StepDocument): string[] {
   const source = step.each && parseItemSource(step.each);
+  const condition = parseCondition(step);
 
   return [
+    ...(condition?.kind === "value" ? listTemplatePaths(condition.template) : []),
     ...listAttemptTemplates(step, []).flatMap(({ text }) => listTemplatePaths(text)),
     ...toList(step.gate?.binds).map(parseBind).flatMap(listPathsInBind),
     ...toList(step.agent?.context).map((id) => `steps.${id}.output`),

@@ -186,6 +186,9 @@ const gate = z.strictObject({
     .optional()
     .describe("Only decisions signed with these SSH keys count. For a human gate."),
   valid_for: duration.optional().describe("How long an approval, a pass or a waiver holds, such as `24h`."),
+  deadline: duration
+    .optional()
+    .describe("How long a run waits for a person, such as `2d`. After that the gate ends unanswered."),
   inherit: z
     .boolean()
     .optional()
@@ -255,6 +258,22 @@ const retrieve = z.strictObject({
   kinds: oneOrMore(text).optional().describe("Only frames of these kinds, such as `doc` or `snippet`."),
 });
 
+const condition = z.strictObject({
+  value: text.optional().describe("A template. Without `equals`, it must give true or false."),
+  equals: z
+    .union([scalar, z.array(scalar).min(1)])
+    .optional()
+    .describe("The step runs if `value` is this text, or one of these."),
+  changed: oneOrMore(text)
+    .optional()
+    .describe(
+      "The step runs if a file that these paths, globs and `!exclusions` name differs from the base.",
+    ),
+  base: text
+    .optional()
+    .describe("The revision that `changed` compares with. By default, that of `proviso diff`."),
+});
+
 const step = z.strictObject({
   id: identifier.describe("The name of the step, and of its gate."),
 
@@ -275,6 +294,10 @@ const step = z.strictObject({
   },
 
   gate: gate.optional().describe("Ties the result to what it is about. With no action, a person decides."),
+  when: z
+    .union([text, condition])
+    .optional()
+    .describe("Skips the step unless a template gives true, a value matches or some paths have changed."),
   requires: label.optional().describe("An operation that a gate must grant just before the step runs."),
   spend: spend.optional().describe("What each attempt reserves, and from which budget."),
   callback: z.boolean().optional().describe("Pauses the run after the step until someone answers."),
@@ -334,6 +357,7 @@ export const sections: Readonly<Record<string, z.ZodObject>> = {
   "on a step": step,
   "under gate": gate,
   "under on": on,
+  "under when": condition,
   "under agent": agentTurn,
   "under spend": spend,
   "under a budget": budget,

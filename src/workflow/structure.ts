@@ -1,6 +1,6 @@
 // Queries over a compiled plan: how its steps nest, and how its gates, effects and budgets relate.
 
-import type { GateStep, Plan, Step } from "./plan.ts";
+import type { GateStep, Plan, Step, StepCondition } from "./plan.ts";
 
 export function getStep(plan: Plan, id: string): Step {
   const step = plan.byId.get(id);
@@ -27,6 +27,11 @@ export function listWithDescendants(step: Step): readonly Step[] {
 /** The step and the groups that hold it, innermost first. */
 export function listWithAncestors(plan: Plan, step: Step): readonly Step[] {
   return step.parent === undefined ? [step] : [step, ...listWithAncestors(plan, getStep(plan, step.parent))];
+}
+
+/** The conditions that must be met for the step to run: its own `when`, and those of its groups. */
+export function listConditions(plan: Plan, step: Step): readonly StepCondition[] {
+  return listWithAncestors(plan, step).flatMap(({ when }) => when ?? []);
 }
 
 /** The gate that a step's attempts are evidence for: its own, or else that of the nearest group with one. */

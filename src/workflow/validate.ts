@@ -6,6 +6,7 @@ import { limits } from "./limits.ts";
 import { checkAgents } from "./rules/agents.ts";
 import { checkBinds } from "./rules/binds.ts";
 import { checkBudgets } from "./rules/budgets.ts";
+import { checkConditions } from "./rules/conditions.ts";
 import { checkProviders } from "./rules/context.ts";
 import { checkCycles } from "./rules/cycles.ts";
 import { checkEach } from "./rules/each.ts";
@@ -28,6 +29,7 @@ const rules: readonly ValidationRule[] = [
   checkGates,
   checkBinds,
   checkEach,
+  checkConditions,
   checkProviders,
   checkAgents,
   checkBudgets,

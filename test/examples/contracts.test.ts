@@ -86,7 +86,7 @@ describe("the guide to a folder of contracts", () => {
     project.write({ [docx]: wordFile("DRAFT") });
     expect(await project.run("resume")).toMatchObject({
       code: 1,
-      stdout: expect.stringMatching(/✗ Run .* succeeded earlier, but/),
+      stdout: expect.stringMatching(/✗ .* not hold now. Run /),
     });
 
     const intents = (await project.events()).filter(({ type }) => type === "intent");

@@ -1,5 +1,6 @@
 // A project and its runs in memory, for testing the rules with no process, store or clock.
 // The rules and the fold are real. Files are strings, and a step's action only gives an outcome.
+
 import fc from "fast-check";
 import type { Actor } from "../../src/core/actor.ts";
 import { computeDigest } from "../../src/core/digest.ts";
@@ -18,6 +19,11 @@ import { findSharedBudgetFact } from "../../src/journal/spending.ts";
 import { type RunState, stepState } from "../../src/journal/state.ts";
 import { createStepFinished } from "../../src/journal/step-finished.ts";
 import type { EngineCommand } from "../../src/rules/command.ts";
+import {
+  type ConditionResult,
+  decideOnCondition,
+  evaluateValueCondition,
+} from "../../src/rules/conditions.ts";
 import { next } from "../../src/rules/next.ts";
 import { judgePermission, type Permission } from "../../src/rules/permission.ts";
 import { type AttemptProposal, recheck } from "../../src/rules/recheck.ts";
@@ -44,6 +50,7 @@ export const ship = { id: "ship", run: "x", requires: "ship" };
 const observations = {
   passes: { kind: "complete", exit: 0 },
   fails: { kind: "complete", exit: 1 },
+  "lacks its program": { kind: "complete", exit: 127 },
   dies: { kind: "incomplete", cause: "signal", reason: "it was ended by SIGKILL" },
   "cannot start": { kind: "no_start", reason: "it could not start" },
 } satisfies Record<string, Observed>;
@@ -57,6 +64,8 @@ export class SimulatedProject {
   readonly files: Record<string, string> = { a: "1", b: "1" };
   /** How each step's attempts end. By default they pass, but a check fails if a file that it binds is "bad". */
   readonly behaviours: Record<string, Behaviour | (() => Behaviour)> = {};
+  /** What `when: { changed }` gives for every step. */
+  changed: ConditionResult["kind"] = "unmet";
   now = Date.parse("2026-01-01T00:00:00Z");
   pinned: PinnedWorkflow;
 
@@ -212,8 +221,8 @@ export class SimulatedRun {
     return this;
   }
 
-  resume({ retry = false, until = "" } = {}): this {
-    this.append({ type: "run_resumed", retry: retry ? this.project.head?.count : undefined });
+  resume({ retry = false, until = "", from = undefined as string | undefined } = {}): this {
+    this.append({ type: "run_resumed", retry: retry ? this.project.head?.count : undefined, from });
     return this.drive(until);
   }
 
@@ -223,7 +232,11 @@ export class SimulatedRun {
 
     for (let turns = 0; turns < 500; turns += 1) {
       this.#recordEdits();
-      const command = this.next();
+      const asked = this.next();
+      const command =
+        asked.kind === "condition"
+          ? decideOnCondition(this.state, asked.step, this.#condition(asked.step))
+          : asked;
       if (command.kind === "halt" || (command.kind === "perform" && command.step.id === until)) return this;
 
       if (command.kind === "record") this.append(command.fact);
@@ -266,7 +279,13 @@ export class SimulatedRun {
   }
 
   #resolveGates(gates: readonly GateStep[]): ResolvedGates {
-    return gates.map((step) => ({ step, bound: this.subjects(step.id) }));
+    return gates.map((step) => ({ step, bound: this.subjects(step.id), condition: this.#condition(step) }));
+  }
+
+  #condition(step: Step): ConditionResult {
+    return step.when?.kind === "value"
+      ? evaluateValueCondition(this.state, step, step.when)
+      : { kind: this.world.changed, reason: "the paths" };
   }
 
   #decision(gate: string, decision: DecisionKind) {

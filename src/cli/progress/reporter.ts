@@ -118,7 +118,7 @@ export class ProgressReporter {
 
   #renderStepEnd({ step, outcome, reason, held, advisory, cost }: ProgressEvent<"step_finished">): string {
     const visit = this.#running.get(step);
-    const isAdvisoryFailure = advisory && outcome !== "passed";
+    const isAdvisoryFailure = advisory && outcome !== "passed" && outcome !== "skipped";
     const words = held ? `${step} still holds` : `${step} ${outcome.replaceAll("_", " ")}`;
     const took = visit && !held ? formatDuration(performance.now() - visit.since) : "";
     const notes = [

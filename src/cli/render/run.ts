@@ -1,25 +1,37 @@
 // Renders the summary of a run: its status, cost, reason for stopping and next commands.
+
 import type { RunView, WaitingView } from "../../project/views.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
 import { formatBudget, formatCost } from "./cost.ts";
 import { renderNext, renderStatusLine } from "./status-line.ts";
+import { formatShortList } from "./units.ts";
 
 /** The last lines printed when a run stops: its status, the reason, and what to type next. */
 export function renderRunSummary(view: RunView, style: Style): string[] {
   return [renderHeadline(view, style), ...renderRunDetails(view, style)];
 }
 
-export function renderHeadline(
-  { run, workflow, status, waiting, gates, reason }: RunView,
-  style: Style,
-): string {
-  // Only a run that was judged by its gates has a reason once it has succeeded.
-  if (status === "succeeded" && reason !== null && gates.some(({ blocking }) => blocking)) {
-    const words = `Run ${run} of ${workflow} succeeded earlier, but its gates no longer hold.`;
+/** For a run that has ended, leads with the gates that block now. `undefined` if there is none. */
+export function renderBlockedHeadline(view: RunView, style: Style): string | undefined {
+  const { run, workflow, status, waiting, gates, reason } = view;
+  const blocking = gates.filter((gate) => gate.blocking);
+  if (status !== "succeeded" || blocking.length === 0) return undefined;
 
-    return renderStatusLine(waiting.length > 0 ? "waiting" : "failed", words, style);
-  }
+  const names = formatShortList(blocking.map(({ id }) => id));
+  const verb = blocking.every(({ state }) => state === "unknown")
+    ? "cannot be judged from here"
+    : `${blocking.length === 1 ? "does" : "do"} not hold now`;
+  const mark = waiting.length > 0 ? "waiting" : reason === null ? "warning" : "failed";
+
+  return renderStatusLine(mark, `${names} ${verb}. Run ${run} of ${workflow} has finished its steps.`, style);
+}
+
+export function renderHeadline(view: RunView, style: Style): string {
+  const { run, workflow, status, waiting, reason } = view;
+  // Only a run that was judged by its gates has a reason once it has succeeded.
+  const blocked = reason !== null && renderBlockedHeadline(view, style);
+  if (blocked) return blocked;
 
   const verb = {
     succeeded: "",

@@ -2,7 +2,7 @@
 import { getOwn } from "../../core/json.ts";
 import type { GateView, RunView, StepView } from "../../project/views.ts";
 import type { Style } from "../terminal/style.ts";
-import { renderHeadline, renderRunDetails } from "./run.ts";
+import { renderBlockedHeadline, renderHeadline, renderRunDetails } from "./run.ts";
 import { type Cell, createStateCell, renderTable } from "./table.ts";
 import { formatShortList } from "./units.ts";
 
@@ -12,7 +12,7 @@ export function renderStatus(view: RunView, style: Style): string[] {
   const details = renderRunDetails(view, style);
 
   return [
-    renderHeadline(view, style),
+    renderBlockedHeadline(view, style) ?? renderHeadline(view, style),
     "",
     ...renderTable(["STEP", "STATUS", "VISITS", "GATE", "NOTE"], rows, style),
     ...(details.length > 0 ? ["", ...details] : []),
@@ -29,13 +29,14 @@ function buildStepRow(step: StepView, gate: GateView | undefined, elsewhere = fa
 }
 
 function formatGateNote(gate: GateView, elsewhere: boolean): string {
-  const { level, digest, changed, labels = {}, blocked_by, approvers } = gate;
+  const { level, digest, changed, labels = {}, blocked_by, approvers, deadline } = gate;
   const names = new Set(changed.map((key) => getOwn(labels, key) ?? key));
   const notes = [
     level === "advisory_signal" && "advisory",
     elsewhere && digest === null && "not knowable from here",
     changed.length > 0 && `${formatShortList([...names])} changed`,
     approvers && `signed by ${approvers.signed_by.length} of ${approvers.quorum}`,
+    deadline && `deadline ${deadline}`,
     blocked_by.length > 0 && `blocked by ${formatShortList(blocked_by)}`,
   ];
 

@@ -11,6 +11,8 @@ export const runCodes = {
   FILE_UNREADABLE: "invalid",
   /** The gate's `actors` does not list this kind of actor. */
   GATE_ACTOR_NOT_PERMITTED: "refused",
+  /** The gate's `deadline` has passed, so it takes no approval until the run asks again. */
+  GATE_DEADLINE_PASSED: "refused",
   /** Someone else decided since you looked, so nothing was recorded. */
   GATE_DECISION_CONFLICT: "refused",
   /** The gate's subjects changed since you looked, so nothing was recorded. */
@@ -41,6 +43,8 @@ export const runCodes = {
   PROJECT_NOT_FOUND: "invalid",
   /** That answer does not fit the step, such as `done` for a check. */
   RESOLUTION_NOT_PERMITTED: "refused",
+  /** `resume --from` would repeat an effect, or names a step that the run cannot go back to. */
+  RESUME_FROM_REFUSED: "refused",
   /** Git cannot read the commit that `--rev` names. */
   REVISION_NOT_FOUND: "invalid",
   /** Several runs fit. Name one with `--run`, or give more of its id. */

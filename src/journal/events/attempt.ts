@@ -64,7 +64,8 @@ export type EffectRefusal =
 
 export type Observed = { readonly usage?: Usage } & (
   | CompleteObservation
-  | { readonly kind: "no_start"; readonly reason: string }
+  /** `program`: the system could not start the command's program. */
+  | { readonly kind: "no_start"; readonly reason: string; readonly cause?: "program" }
   | { readonly kind: "incomplete"; readonly cause: IncompleteCause; readonly reason: string }
 );
 

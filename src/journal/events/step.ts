@@ -22,9 +22,11 @@ export interface StepFinished {
   readonly outcome: StepOutcome;
   readonly reason?: string;
   readonly facts: StepFacts;
+  /** For a step that was skipped because no path had changed: the commit that it was compared with. */
+  readonly base?: string;
 }
 
-export type StepOutcome = Exclude<Trigger, "stale">;
+export type StepOutcome = Exclude<Trigger, "stale"> | "skipped";
 
 export type StepStatus = StepOutcome | "pending" | "running" | "waiting" | "uncertain" | "cancelled";
 

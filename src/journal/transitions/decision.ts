@@ -1,20 +1,24 @@
 // How decisions change a run's state.
+
 import { getStep } from "../../workflow/structure.ts";
 import { createCarriedDecision, createDecision, isRefusal, setOwnDecision } from "../decisions.ts";
+import type { EventOf } from "../events.ts";
 import { countDecision } from "../quorum.ts";
-import type { RunDecision, RunState, Transitions } from "../state.ts";
+import { type RunDecision, type RunState, stepState, type Transitions } from "../state.ts";
 
 export const decisionTransitions = {
   decision(state, event) {
     const approvers = getStep(state.plan, event.gate).gate?.approvers;
-    if (approvers) return countDecision(state, approvers, event);
+    const before = state.decisions.get(event.gate);
+    if (approvers) countDecision(state, approvers, event);
+    else applyDecision(state, event);
 
-    const { gate, decision, check, digest } = event;
-    const current = createDecision(event, { base: findBase(state, event) });
-    setOwnDecision(state, gate, current);
+    // A signature that completes no quorum leaves the gate unanswered.
+    if (state.decisions.get(event.gate) === before) return;
 
-    if (isRefusal(decision)) state.passes.delete(gate);
-    else if (check) state.passes.set(gate, (state.passes.get(gate) ?? new Map()).set(digest, current));
+    const step = stepState(state, event.gate);
+    step.skip = undefined;
+    step.askedAt = undefined;
   },
 
   decision_carried(state, event) {
@@ -31,6 +35,15 @@ export const decisionTransitions = {
     setOwnDecision(state, gate, state.ownDecisions.get(gate));
   },
 } satisfies Partial<Transitions>;
+
+function applyDecision(state: RunState, event: EventOf<"decision">): void {
+  const { gate, decision, check, digest } = event;
+  const current = createDecision(event, { base: findBase(state, event) });
+  setOwnDecision(state, gate, current);
+
+  if (isRefusal(decision)) state.passes.delete(gate);
+  else if (check) state.passes.set(gate, (state.passes.get(gate) ?? new Map()).set(digest, current));
+}
 
 function findBase(state: RunState, event: { gate: string; base?: number }): RunDecision | undefined {
   const base = event.base === undefined ? undefined : state.decisions.get(event.gate);

@@ -8,7 +8,13 @@ export function openRound(state: RunState, id: string, seq: number): void {
     step.open = true;
     step.roundAt = seq;
     step.reply = undefined;
+    step.skip = undefined;
   }
+}
+
+/** Makes the run evaluate the `when` of its current step again, unless that has started. */
+export function forgetMetConditions(state: RunState): void {
+  for (const step of state.steps.values()) step.isConditionMet = false;
 }
 
 export function closeRound(state: RunState, id: string): void {

@@ -1,8 +1,10 @@
 // How starting, stopping, resuming and cancelling change a run's state.
+
 import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 import type { EventOf } from "../events.ts";
+import { voidChecksFrom } from "../plain-steps.ts";
 import { type RunState, staysInDoubt, stepState, type Transitions } from "../state.ts";
-import { closeRound, openRound } from "./rounds.ts";
+import { closeRound, forgetMetConditions, openRound } from "./rounds.ts";
 
 export const runTransitions = {
   run_started() {
@@ -17,6 +19,8 @@ export const runTransitions = {
     state.refusal = undefined;
     state.choices = { ...state.choices, ...event.choices };
     state.resumed = true;
+    forgetMetConditions(state);
+    if (event.from !== undefined && state.status !== "cancelled") restart(state, event.from, event.seq);
     if (isOver(state)) return;
 
     if (event.retry !== undefined && state.cursor !== undefined) {
@@ -24,6 +28,7 @@ export const runTransitions = {
         stepState(state, id).retry = { seq: event.seq, order: event.retry };
       }
     }
+    if (state.status === "failed") for (const step of state.steps.values()) step.askedAt = undefined;
     if (state.status === "failed" && state.cursor !== undefined) {
       const at = stepState(state, state.cursor);
       if (at.open || at.outcome !== "passed") openRound(state, state.cursor, event.seq);
@@ -37,6 +42,7 @@ export const runTransitions = {
     state.status = event.status;
     state.stop = withCause(event);
     state.resumed = false;
+    if (event.status !== "failed") trackWaits(state, event);
   },
 
   run_cancelled(state, event) {
@@ -46,6 +52,23 @@ export const runTransitions = {
     for (const attempt of state.uncertain) if (!staysInDoubt(state, attempt)) state.uncertain.delete(attempt);
   },
 } satisfies Partial<Transitions>;
+
+function restart(state: RunState, from: string, seq: number): void {
+  state.restartAt = from;
+  state.status = "running";
+  voidChecksFrom(state, getStep(state.plan, from).position, seq);
+}
+
+/** Notes since when the run waits at each gate. A gate that ended unanswered keeps its time, and so stays overdue. */
+function trackWaits(state: RunState, { waiting = [], at }: EventOf<"run_stopped">): void {
+  for (const { id, gate } of state.plan.gates) {
+    if (gate.deadlineMs === undefined) continue;
+
+    const step = stepState(state, id);
+    if (waiting.some((entry) => entry.step === id && entry.for === "decision")) step.askedAt ??= at;
+    else if (step.outcome !== "inconclusive") step.askedAt = undefined;
+  }
+}
 
 /**
  * Migrates a stop from format 1, which stored no `cause` and marked an interrupt only by this fixed reason.

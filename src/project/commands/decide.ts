@@ -123,6 +123,7 @@ export async function prepareDecision(
     isSigned: options.isSigned,
     isPlanEdited: await bindsEditedPlan(getRunWorkspace(ws, selected).dir, selected.state, bound),
     seen: options.seen ?? findLastSeen(selected, gate, bound),
+    at: Date.now(),
   };
 
   const refusal = checkDecisionRequest(selected, ruling);

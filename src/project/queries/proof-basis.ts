@@ -170,6 +170,9 @@ async function assertSubjectsSigned(
   }
 }
 
+/** A proof holds no base to compare with, so a skip is taken as recorded. `prove` has checked that it held. */
+const recordedSkip = { kind: "unmet", reason: "its condition was false" } as const;
+
 /**
  * Gates that the granting gate does not depend on are taken as recorded, because no signature covers their
  * files.
@@ -189,7 +192,7 @@ async function assertPermitted(
       ? await resolver(step, recorded)
       : new SubjectSet(new Map(Object.entries(recorded).map(([key, digest]) => [key, { digest }])));
 
-    gateSubjects.push({ step, bound });
+    gateSubjects.push({ step, bound, condition: recordedSkip });
   }
 
   const records = { state, project: offlineProject(state) };

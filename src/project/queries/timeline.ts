@@ -43,7 +43,10 @@ function describeEvent(state: RunState, event: RunEvent, driven: boolean): Event
     case "run_started":
       return { kind: "run", text: "Run started" };
     case "run_resumed":
-      return { kind: "run", text: "Run resumed" };
+      return {
+        kind: "run",
+        text: event.from === undefined ? "Run resumed" : `Run resumed from ${event.from}`,
+      };
     case "run_cancelled":
       return { kind: "run", text: "Run ended", state: "cancelled" };
     case "run_stopped":
@@ -54,6 +57,12 @@ function describeEvent(state: RunState, event: RunEvent, driven: boolean): Event
     }
     case "step_reopened":
       return { kind: "visit", step: event.step, text: `reopened (${event.cause})` };
+    case "condition_met":
+      return { kind: "visit", step: event.step, text: "not skipped", detail };
+    case "step_finished":
+      return event.outcome === "skipped"
+        ? { kind: "visit", step: event.step, text: "skipped", detail }
+        : undefined;
     case "intent":
       return describeAttempt(state, getAttempt(state, event.attempt), driven);
     case "decision":

@@ -5,11 +5,17 @@ import type { LoadedRun } from "../../engine/ledger.ts";
 import type { Waiting } from "../../journal/events.ts";
 import { findPlanAuthorization } from "../../journal/project.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
+import { findDeadline } from "../../rules/deadline.ts";
 import { findLastSeen } from "../../rules/decision-conflict.ts";
 import { explainGates, joinClauses } from "../../rules/explain.ts";
 import type { Records } from "../../rules/records.ts";
 import { findRunPlanState } from "../../rules/records.ts";
-import { computeRunPosition, computeStepStatus, type RunPosition } from "../../rules/run-position.ts";
+import {
+  computeRunPosition,
+  computeStepStatus,
+  explainStopNow,
+  type RunPosition,
+} from "../../rules/run-position.ts";
 import { findRootCauses, type GateEvaluations, getEvaluation, type Standing } from "../../rules/standings.ts";
 import type { Store } from "../../store/store.ts";
 import { buildBudgetView, canReserveAgain, computeRunCost } from "../budget/totals.ts";
@@ -63,7 +69,7 @@ export async function buildRunView(
     (isBudgetFreed && budgetFreedReason) ||
     (isCancelledElsewhere && cancelledElsewhereReason) ||
     (otherDoubt?.resolved && `what was uncertain in run ${otherDoubt.run} has been resolved`) ||
-    position.reason;
+    explainStopNow(state, position, standings);
 
   const gatesStillMatter =
     position.status === "succeeded" && position.waiting.length === 0 && gatesMatterAfterSuccess(plan);
@@ -106,6 +112,7 @@ export async function buildRunView(
     cost: computeRunCost(state, driven),
     reason: lapsed.length > 0 ? joinClauses(explainGates(state, standings, lapsed)) : reason,
     next: await formatNextSteps(store, run, commands),
+    resumable: position.status === "running" ? !driven && !queued : position.status !== "cancelled",
     workflow_changed: workflowChanged,
     revoked,
     replaced: findRunPlanState({ state, project }) === "replaced",
@@ -170,6 +177,7 @@ function buildGateView(records: Records, standing: Standing): GateView {
     decision?.event.count === bound.found.size &&
     changed.length === 0 &&
     bound.missing.length === 0;
+  const deadline = standing.blocking ? findDeadline(state, step) : undefined;
   const labels = changed.flatMap((key) => (state.labels.has(key) ? [[key, state.labels.get(key)]] : []));
 
   return {
@@ -182,6 +190,7 @@ function buildGateView(records: Records, standing: Standing): GateView {
     changed,
     ...(labels.length > 0 ? { labels: Object.fromEntries(labels) } : undefined),
     blocked_by: standing.blockedBy,
+    ...(deadline !== undefined && { deadline: new Date(deadline).toISOString() }),
     ...(quorumProgress && {
       approvers: { quorum: quorumProgress.quorum, signed_by: quorumProgress.signedBy },
     }),

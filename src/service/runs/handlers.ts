@@ -1,8 +1,9 @@
 // The handlers of `call` steps live in the program that started the run, and a server has none.
 // So a server records decisions on such a run, and leaves resuming it to that program.
-import { checkHandlerRegistered } from "../../actions/call.ts";
+
 import type { ProvisoError } from "../../core/error.ts";
 import { isObject } from "../../core/json.ts";
+import { findMissingHandler } from "../../project/runs/handlers.ts";
 import { selectRun } from "../../project/runs/select.ts";
 import type { RunRequest } from "./principal-scope.ts";
 
@@ -12,7 +13,7 @@ export async function hasHandlers({ ws, run }: RunRequest): Promise<boolean> {
   return [...plan.byId.values()].some(({ action }) => action?.kind === "call");
 }
 
-/** Resuming would fail the run at that step, so the request is refused with the run unchanged. */
+/** The run could not get past that step, so the request is refused with the run unchanged. */
 export async function refuseIfHandlerIsDue(request: RunRequest): Promise<void> {
   const error = await findDueHandler(request);
   if (error) throw error;
@@ -24,15 +25,13 @@ export async function withoutFutileResume(request: RunRequest, view: unknown): P
 
   const next = view.next.filter((command) => !String(command).startsWith("proviso resume"));
 
-  return next.length < view.next.length && (await findDueHandler(request)) ? { ...view, next } : view;
+  const offersResume = view.resumable === true || next.length < view.next.length;
+  if (!offersResume || !(await findDueHandler(request))) return view;
+
+  return { ...view, next, ...("resumable" in view && { resumable: false }) };
 }
 
 /** The error for the first `call` step that has not passed yet. */
 async function findDueHandler({ ws, run }: RunRequest): Promise<ProvisoError | undefined> {
-  const { plan, steps } = (await selectRun(ws, { run })).state;
-  const due = [...plan.byId.values()].find(
-    ({ id, action }) => action?.kind === "call" && steps.get(id)?.outcome !== "passed",
-  );
-
-  return due && checkHandlerRegistered(due, {});
+  return findMissingHandler((await selectRun(ws, { run })).state, {});
 }

@@ -73,7 +73,7 @@ export async function openRevision(
   const treeOver = overlayCommit({ root, id, commit, now, ignoresModes }, options);
 
   return {
-    snapshot: () => createSnapshot(treeOver(working.snapshot())),
+    snapshot: () => ({ ...createSnapshot(treeOver(working.snapshot())), commit: id }),
     close: () => {
       for (const checkout of commit.checkouts) checkout.close();
       working.close();

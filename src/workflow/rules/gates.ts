@@ -40,6 +40,13 @@ function* listGateErrors(step: StepDocument, gate: GateDocument): Generator<[key
     yield ["valid_for", "would expire at once. Give valid_for a duration such as 24h, or remove it."];
   }
 
+  if (gate.deadline !== undefined && !isHumanGate(step)) {
+    yield ["deadline", "has an action, so it waits for nobody. Use the step's timeout instead of deadline."];
+  }
+  if (gate.deadline !== undefined && parseDuration(gate.deadline) === 0) {
+    yield ["deadline", "could never be answered. Give deadline a duration such as 2d, or remove it."];
+  }
+
   const enforcementError = findEnforcementError(level, gate);
   if (enforcementError) yield ["enforcement", enforcementError];
 

@@ -159,7 +159,8 @@ function* checkTriggers(located: LocatedStep): Generator<Diagnostic> {
     if (!step.gate && ["changes_requested", "rejected", "stale"].includes(trigger)) {
       yield never(trigger, "has no gate");
     }
-    if (isHumanGate(step) && ["failed", "inconclusive"].includes(trigger)) {
+    const isUnreachable = trigger === "failed" || (trigger === "inconclusive" && !step.gate?.deadline);
+    if (isHumanGate(step) && isUnreachable) {
       yield never(trigger, "is a human gate. Use on.rejected or on.changes_requested");
     }
   }

@@ -27,6 +27,7 @@ export async function listRefusedDecisions(
     comment: "a reason",
     expect: undefined,
     seen: 0,
+    at: Date.now(),
   };
 
   return decisionKinds.flatMap((decision) => {

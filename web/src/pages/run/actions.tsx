@@ -12,7 +12,7 @@ const resumeLabels: Partial<Record<RunView["status"], string>> = {
 
 /** The buttons that resume or cancel a run. */
 export function RunActions({ view }: { readonly view: RunView }): ReactElement | null {
-  const { run, status, next, failed_effects } = view;
+  const { run, status, resumable, failed_effects } = view;
   const client = useQueryClient();
   const [confirming, setConfirming] = useState(false);
   const act = useMutation({
@@ -34,7 +34,6 @@ export function RunActions({ view }: { readonly view: RunView }): ReactElement |
       {label}
     </button>
   );
-  const canResume = status !== "running" || next.some((command) => command.startsWith("proviso resume"));
 
   return (
     <>
@@ -46,7 +45,7 @@ export function RunActions({ view }: { readonly view: RunView }): ReactElement |
       {confirming && <span role="alert">A cancelled run cannot be resumed.</span>}
       {confirming && button("cancel", "Cancel for good", "danger")}
       {!confirming &&
-        canResume &&
+        resumable &&
         button(
           "resume",
           failed_effects ? "Try again, which may repeat the effect" : (resumeLabels[status] ?? "Resume"),
