@@ -57,7 +57,13 @@ async function checkHost(name: HostName, target: InstallTarget, needsHooks: bool
     ...(await checkOtherWorktrees(name, target)),
   ];
 
-  return found.length > 0 ? found : [passed(`${getTitle(name)} is guarded by ${shown}.`)];
+  if (found.length > 0) return found;
+
+  // An editor's copy of the agent may be in use, and it cannot be asked.
+  const isTrustUnknown = (name === "codex" || name === "copilot") && !isOnPath(agentHosts[name], target);
+  return isTrustUnknown
+    ? [passed(`${getTitle(name)}'s hooks are in ${shown}. It is not on PATH, so its trust was not checked.`)]
+    : [passed(`${getTitle(name)} is guarded by ${shown}.`)];
 }
 
 /** Starts proviso as the hook would, and has it judge a call that does nothing. */
