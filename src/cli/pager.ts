@@ -19,7 +19,7 @@ export async function showPaged(screen: Screen, lines: readonly string[]): Promi
 
 /** False if the pager is missing or failed, so that the text may not have been seen. */
 async function runPager(command: string, text: string): Promise<boolean> {
-  const env = { LESS: "FRX", LV: "-c", ...process.env };
+  const env = { LESS: "FRX", LESSCHARSET: "utf-8", LV: "-c", ...process.env };
   const child = spawn(command, { shell: true, env, stdio: ["pipe", "inherit", "ignore"] });
   // Ctrl-C is for the pager, which would be left holding the terminal if this process ended.
   const ignore = (): void => {};

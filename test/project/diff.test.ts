@@ -1,6 +1,8 @@
-import { type Files, type Scratch, test } from "../support/project.ts";
+import { describe } from "vitest";
+import { type Files, type Scratch, test, until } from "../support/project.ts";
 import { runsOf } from "../support/served-runs.ts";
 import { Server } from "../support/server.ts";
+import { down, enter, hasTerminal, onTerminal } from "../support/terminal.ts";
 
 const workflow = (...binds: string[]) => ({ name: "w", steps: [{ id: "review", gate: { binds } }] });
 const numbered = (word: string, count = 20) =>
@@ -268,4 +270,50 @@ test.concurrent("2,000 changed files are all shown", async ({ scratch, expect })
   const { changes } = await diff(project);
   expect(changes.filter(({ patch }) => patch.endsWith("-old\n+new\n"))).toHaveLength(2000);
   expect(changes.filter(({ key, from }) => from === key.replace("more", "moved"))).toHaveLength(1000);
+});
+
+describe.skipIf(!hasTerminal).concurrent("on a terminal (needs python3 for its pty)", () => {
+  test.for([
+    ["goes through the pager", [], { PAGER: "cat > ../paged" }, true],
+    ["is printed with --no-pager", ["--no-pager"], { PAGER: "cat > ../paged" }, false],
+    ["is printed for an agent", [], { PAGER: "cat > ../paged", CLAUDECODE: "1" }, false],
+    ["is printed if the pager is missing", [], { PROVISO_PAGER: "no-such-pager" }, false],
+  ] as const)("a long change %s", async ([, flags, env, isPaged], { scratch, expect, onTestFinished }) => {
+    const project = scratch({ "proviso.yaml": workflow("a.txt"), "a.txt": numbered("line", 40) });
+    await project.run("run");
+
+    const terminal = onTerminal(project, { onTestFinished }, ["diff", "review", ...flags], env);
+    expect(await terminal.code).toBe(0);
+
+    expect(terminal.screen()).toContain("1 subject to decide on");
+    expect(terminal.screen().includes("+line 39")).toBe(!isPaged);
+    expect(project.lines("../paged").join().includes("+line 39")).toBe(isPaged);
+  });
+
+  test("the prompt offers the change since the last decision, and the folded files", async ({
+    scratch,
+    expect,
+    onTestFinished,
+  }) => {
+    const project = await publish(scratch());
+    await shell(project, `echo left-pad > yarn.lock; echo two > a.txt; ${commit} two`);
+    await project.run("run");
+    await project.run("request-changes", "review", "-m", "more");
+    await shell(project, `echo three > a.txt; ${commit} three`);
+
+    const terminal = onTerminal(project, { onTestFinished }, ["review"]);
+    const choose = async (position: number) => terminal.type(down.repeat(position) + enter);
+    const isAskedAfter = (text: string) => until(() => terminal.screen().split(text)[1]?.includes("Later"));
+
+    await isAskedAfter("-one");
+    expect(terminal.screen()).not.toMatch(/-two|left-pad/);
+    await choose(4);
+    await isAskedAfter("-two");
+    await choose(5);
+    await isAskedAfter("+left-pad");
+    await choose(1);
+
+    expect(await terminal.code).toBe(0);
+    expect((await diff(project)).since.decision).toBe("approved");
+  });
 });
