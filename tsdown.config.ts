@@ -9,7 +9,8 @@ import { startInCommonJs } from "./scripts/common-js.ts";
 const chunks = {
   // First, so that it stays out of the others. A test checks that those two never load it.
   zod: ["zod/v4/(?!mini).*/[a-z-]+"],
-  commands: ["cli/program", "cli/invocation", "cli/failure", "cli/hangup"],
+  start: ["cli/invocation", "cli/failure", "cli/hangup", "cli/command", "hooks/hosts/host"],
+  commands: ["cli/program"],
   authorize: ["project/workspace", "project/queries/authorize", "cli/render/gates"],
   guard: ["cli/hooks"],
 };

@@ -2,11 +2,11 @@
 // The `proviso` command. A command parses its arguments, calls `project` or a server, and renders the view.
 // It holds no rules, and never reads the store.
 import { ProvisoError } from "../core/error.ts";
-import { exitCodes } from "./command.ts";
+import { agentHostNames } from "../hooks/hosts/host.ts";
+import { type ExitCode, exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
 import { honourNohup } from "./hangup.ts";
 import { Invocation } from "./invocation.ts";
-import { dispatch } from "./program.ts";
 
 const invocation = new Invocation();
 
@@ -19,10 +19,22 @@ process.on("uncaughtException", (error) => {
 // If the process ends before `main` settles, it must not exit 0.
 process.exitCode = exitCodes.failed;
 
+/** An agent waits for the guard before each tool call, so the installed form of that skips loading every command. */
+async function runCommand(args: readonly string[]): Promise<ExitCode> {
+  const [flag, dir, ...rest] = args;
+  const words = rest.join("\0");
+  const host = agentHostNames.find((name) => words === `hook\0guard\0--host\0${name}`);
+
+  if (flag === "-C" && dir && (host || words === "hook\0guard")) {
+    invocation.startDir = dir;
+    return (await import("./hooks.ts")).runGuardHook(invocation, { host });
+  }
+
+  return (await import("./program.ts")).dispatch(invocation, args);
+}
+
 async function main(): Promise<number> {
-  const code = await dispatch(invocation, process.argv.slice(2)).catch((error) =>
-    reportFailure(invocation, error),
-  );
+  const code = await runCommand(process.argv.slice(2)).catch((error) => reportFailure(invocation, error));
 
   // What the command reported is already durable, so an error while closing does not change the exit code.
   await invocation.close().catch((error) => reportFailure(invocation, error));

@@ -4,7 +4,6 @@ import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { ProvisoError } from "../core/error.ts";
 import { type CommandDefinition, type CommandFamily, type ExitCode, exitCodes } from "./command.ts";
-import { hook } from "./commands/hook.ts";
 import { listCommands } from "./commands/index.ts";
 import { parseNonEmpty } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
@@ -39,9 +38,7 @@ export async function dispatch(invocation: Invocation, args: readonly string[]):
     });
   };
 
-  // An agent waits for its hook before each tool call, and declaring every command takes a tenth of that time.
-  const isHook = args[args[0] === "-C" ? 2 : 0] === hook.name;
-  const groups = isHook ? { "Set up:": [hook] } : await listCommands((name) => args.includes(name));
+  const groups = await listCommands((name) => args.includes(name));
 
   for (const [group, definitions] of Object.entries(groups)) {
     for (const definition of definitions) add(program, definition).helpGroup(group);

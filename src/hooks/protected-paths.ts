@@ -41,7 +41,7 @@ export function findProtectedPath(ws: Workspace, writes: readonly PossibleWrite[
 }
 
 /** Covers every settings file that an agent reads, since any of them can turn its hooks off. */
-function listProtectedPaths({ dir, env }: Workspace): string[] {
+function listProtectedPaths({ dir, home, env }: Workspace): string[] {
   const hosts = Object.values(agentHosts);
   const folders = new Set([env.CLAUDE_PROJECT_DIR ?? dir]);
 
@@ -54,7 +54,7 @@ function listProtectedPaths({ dir, env }: Workspace): string[] {
     [...folders].flatMap((folder) => files.map((file) => join(folder, file)));
 
   return [
-    join(dir, homeName),
+    home,
     ...Object.values(findNotePaths(dir) ?? {}),
     ...inFolders(hosts.flatMap(({ settings }) => settings)),
     ...hosts.flatMap((host) => host.listUserSettings(env.HOME ?? dir, env)),

@@ -14,15 +14,17 @@ import type { Store } from "../store/store.ts";
 import { loadActiveRuns } from "./active-guards.ts";
 import type { AgentHost, HookEvent } from "./hosts/host.ts";
 import type { HookRefusal } from "./refusal.ts";
+import { findWorkspaceAt } from "./worktrees.ts";
 
 /** The failing and stale checks of each workflow, unless the agent was already sent back in this turn. */
 export async function listUnfinishedChecks(
-  ws: Workspace,
+  project: Workspace,
   host: AgentHost,
   event: HookEvent,
 ): Promise<readonly HookRefusal[]> {
   if (host.mustStop?.(event) ?? event.stop_hook_active) return [];
 
+  const ws = findWorkspaceAt(project, typeof event.cwd === "string" ? event.cwd : ".");
   const store = await ws.store();
   if (!store) return [];
 

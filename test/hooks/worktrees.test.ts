@@ -106,3 +106,31 @@ test.concurrent("what was approved in a worktree is pushed from the main checkou
   await sh(project, `${advice} && git push -q origin main`, { env: { CLAUDECODE: "1" } });
   expect(await sh(project, "git -C ../remote.git show main:a.txt")).toBe("two\n");
 });
+
+test.concurrent("the stop hook reports the checks of the agent's own worktree", async ({
+  scratch,
+  expect,
+}) => {
+  const project = await repository(scratch(files));
+  await sh(project, "proviso run; git worktree add -q ../a && cd ../a && proviso run; echo two > a.txt");
+  const stop = (cwd: string) =>
+    project.run("hook", "stop", { input: JSON.stringify({ cwd: project.path(cwd) }) });
+
+  expect((await stop(".")).stdout).toBe("");
+  expect((await stop("../a")).json.reason).toContain("the check tests is stale");
+});
+
+test.concurrent("an agent in a worktree may not remove the store, or the checkout that holds it", async ({
+  scratch,
+  expect,
+}) => {
+  const project = await repository(scratch(files));
+  await sh(project, "proviso run; git worktree add -q ../a");
+
+  for (const command of [
+    "rm -rf ../project",
+    "rm ../project/.proviso/proviso.db",
+    "echo > .proviso/worktree-a",
+  ])
+    expect((await call(project, "../a", "Bash", { command })).code, command).toBe(2);
+});
