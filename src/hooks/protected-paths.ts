@@ -4,6 +4,8 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { maxPathLength } from "../gates/guard/commands.ts";
 import type { PossibleWrite } from "../gates/guard/writes.ts";
+import { findRepository } from "../git/repository.ts";
+import { isSameRepository } from "../git/worktrees.ts";
 import { homeName } from "../project/locate.ts";
 import { listSettingsFiles } from "../project/notify/settings-file.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -26,7 +28,7 @@ export function findProtectedPath(ws: Workspace, writes: readonly PossibleWrite[
 
     const real = resolveWritePath(path);
     const segments = splitPath(real);
-    if (segments.includes(homeName) || isPushHook(real)) return real;
+    if (segments.includes(homeName) || isPushHook(real) || isWorktreeSetting(ws, real)) return real;
 
     // A glob, or the removal of a folder such as `.github`, reaches only a file that is there.
     const place = protectedPaths.find(
@@ -61,6 +63,22 @@ function listProtectedPaths({ dir, home, env }: Workspace): string[] {
     ...listSettingsFiles(env).map((file) => dirname(file)),
     ...inFolders(gitHookFiles).filter((file) => existsSync(file)),
   ];
+}
+
+/** Whether the path is an agent's settings in any worktree, at the project's folder or above it. */
+function isWorktreeSetting({ dir }: Workspace, path: string): boolean {
+  return Object.values(agentHosts).some(({ settings }) =>
+    settings.some((file) => {
+      const at = `${path}/`.lastIndexOf(`/${file}/`);
+      if (at === -1) return false;
+
+      const [here, there] = [findRepository(dir), findRepository(path.slice(0, at))];
+      return (
+        isSameRepository(here, there) &&
+        (there?.prefix === "" || `${here?.prefix}/`.startsWith(`${there?.prefix}/`))
+      );
+    }),
+  );
 }
 
 /** Recognises the hook, and lefthook's entry for it, by content. */

@@ -4,7 +4,7 @@ import { agentHosts } from "../../src/hooks/hosts/table.ts";
 import { findProtectedPath } from "../../src/hooks/protected-paths.ts";
 import { test } from "../support/project.ts";
 import { agents } from "./agents.ts";
-import { approve, files, repository, sh } from "./repository.ts";
+import { approve, files, repository, sh, tool } from "./repository.ts";
 
 /** Calls the plugin as opencode does, and answers as a command hook would. */
 const pluginRunner = `
@@ -110,6 +110,18 @@ test("every agent's settings are protected, in the project and in the user's fol
   project.write({ [agentHosts.copilot.hooks.file]: "{}" });
   expect(isProtected(project.path(".github"), true)).toBe(true);
   expect(isProtected(project.path(".github/workflows/ci.yml"))).toBe(false);
+});
+
+test.concurrent("settings are protected in another worktree, but not in a fixture", async ({
+  scratch,
+  expect,
+}) => {
+  const project = await repository(scratch(files));
+  await sh(project, "git worktree add -q ../tree");
+  const write = async (path) => (await tool(project, "Write", { file_path: project.path(path) })).code;
+  const paths = ["../tree/.codex/hooks.json", "../tree/.opencode/plugins/a.js", "fixtures/.codex/hooks.json"];
+
+  expect(await Promise.all(paths.map(write))).toEqual([2, 2, 0]);
 });
 
 test.concurrent("with no name, hooks go in for git and the agents that the repository uses", async ({
