@@ -168,7 +168,7 @@ describe
       expect(await warnings(project)).toBeUndefined();
     });
 
-    test("settings with a mistake fail no run, and the inbox and `notify` say where it is", async ({
+    test("settings with a mistake fail no run, and the inbox, `notify` and `doctor` say where it is", async ({
       scratch,
       expect,
     }) => {
@@ -185,6 +185,9 @@ describe
       expect(stderr).toMatch(/settings.yaml:2:.*Did you mean "slack".*settings.yaml:3:.*must be an http/s);
       expect(stderr).not.toContain("secret");
       expect(await warnings(project)).toEqual([expect.stringContaining("settings.yaml:2:")]);
+      expect((await project.run("doctor", "--json")).json.checks).toContainEqual(
+        expect.objectContaining({ area: "notify", status: "failed" }),
+      );
     });
 
     test("the guide's settings work, also with a BOM and CRLF, and `notify` names the channel that fails", async ({

@@ -1,6 +1,6 @@
 import { messageOf, ProvisoError } from "../../core/error.ts";
 
-export type DoctorArea = "workflow" | "store" | "git" | "hooks" | "agents";
+export type DoctorArea = "workflow" | "store" | "git" | "hooks" | "agents" | "notify";
 
 /** What one of `doctor`'s checks found. `failed` means that something does not work, or is not guarded. */
 export type Diagnosis =

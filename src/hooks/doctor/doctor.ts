@@ -6,6 +6,7 @@ import { findInstallTarget } from "../install/install.ts";
 import { checkAgents } from "./agents.ts";
 import { type Diagnosis, type DoctorArea, diagnoseError } from "./diagnosis.ts";
 import { checkHooks } from "./hooks.ts";
+import { checkNotifications } from "./notify.ts";
 import { checkGit, checkStore, checkWorkflowFile } from "./project.ts";
 
 export interface DoctorView {
@@ -37,6 +38,7 @@ export async function examineProject(ws: Workspace, self: readonly string[]): Pr
   await examine("git", () => checkGit(ws), "git status");
   await examine("hooks", () => checkHooks(ws, target), "proviso hook install");
   await examine("agents", () => checkAgents(ws, target), "proviso check");
+  await examine("notify", () => checkNotifications(ws), "proviso notify");
 
   return { ok: checks.every(({ status }) => status !== "failed"), checks };
 }
