@@ -50,6 +50,7 @@ test.concurrent("a program that lacks the handler leaves the step for one that h
   await project.decide("review", "approved");
 
   expect((await files.run("resume", "--json")).json.error?.code).toBe("HANDLER_NOT_FOUND");
+  expect((await files.run("status", "--json")).json.status).toBe("waiting");
   expect((await project.resume()).status).toBe("succeeded");
   expect([calls, trail()]).toEqual([1, ""]);
 });

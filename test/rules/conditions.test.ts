@@ -67,6 +67,25 @@ describe.concurrent("when", () => {
     await exits(project, 0, "authorize", "ship", "--rev", "work");
   });
 
+  test("git pushes nothing that a skipped check has not seen", async ({ scratch, expect }) => {
+    const project = await onBranch(scratch, [
+      check("web"),
+      { ...grant, gate: { binds: ["a"], grants: ["push"] } },
+    ]);
+    const push = async () => (await project.exec(["git", "push", "-qu", "origin", "work"])).code;
+    await sh(
+      project,
+      "git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main",
+    );
+    await sh(project, "proviso hook install git; proviso run; echo 2 > api/x; git commit -qam api");
+    expect(await push()).toBe(0);
+
+    await sh(project, "echo 2 > web/x; git commit -qam web");
+    expect(await push()).toBe(1);
+    await exits(project, 0, "resume");
+    expect([await push(), project.lines("../trail")]).toEqual([0, ["web"]]);
+  });
+
   test("a check runs if git cannot tell whether its paths changed", async ({ scratch, expect }) => {
     const project = await onBranch(scratch, [
       check("dist"),

@@ -81,6 +81,21 @@ test("advice given under --server works as typed", async () => {
   expect((await typeElsewhere(failed.next.at(-1))).json.status).toBe("succeeded");
 });
 
+test("resume --from works through the server, which also says whether a run can be resumed", async () => {
+  const { run, resumable } = (await remote("run")).json;
+  const again = (await remote("resume", "--from", "tests", "--run", run)).json;
+
+  expect([resumable, again.status, again.steps.find(({ id }) => id === "tests").visits]).toEqual([
+    true,
+    "waiting",
+    2,
+  ]);
+  expect((await remote("resume", "--from", "publish", "--run", run)).json.error.code).toBe(
+    "RESUME_FROM_REFUSED",
+  );
+  expect((await remote("cancel", "--run", run)).json.resumable).toBe(false);
+});
+
 const mailing = JSON.stringify({
   name: "mail",
   steps: [
@@ -98,6 +113,7 @@ test("a decision through the server leaves a run with handlers for its program, 
   expect(early.status).toBe("waiting");
   expect((await remote("resume", "--run", run)).json.error.code).toBe("HANDLER_NOT_FOUND");
   expect((await remote("status", "--run", run)).json.next.join()).toMatch(/^proviso diff(?!.*resume)/);
+  expect((await remote("status", "--run", run)).json.resumable).toBe(false);
   expect((await ann.decide(run)).json.recorded).toBe(true);
   expect((await output(program)).status).toBe("succeeded");
   expect((await server.project.run("export", "--run", run)).stdout).not.toContain('"failed"');

@@ -41,26 +41,28 @@ export const run: CommandDefinition<
   },
 };
 
-export const resume: CommandDefinition<RunFlag & ChooseFlag & { retry?: boolean }, []> = {
+export const resume: CommandDefinition<RunFlag & ChooseFlag & { retry?: boolean; from?: string }, []> = {
   name: "resume",
   summary: "bring a run's gates up to date, and go on",
   remote: true,
   examples: [
     ["resume", "go on after a decision, a failure or a crash"],
+    ["resume --from build", "run build and the steps after it again"],
     ["resume --run 3f2a", "go on with an older run"],
   ],
   declare: (command) =>
     command
       .addOption(createRunFlag())
       .addOption(createChooseFlag())
+      .option("--from <step>", "go back to this step, unless that would repeat an effect", parseNonEmpty)
       .option("--retry", "try a failed effect again; a server needs it for any failed run"),
 
-  async execute(invocation, { run, choose, retry }) {
+  async execute(invocation, { run, choose, retry, from }) {
     const runs = await invocation.runs();
     const { driveInteractively } = await import("../interactive-run.ts");
 
     return driveInteractively(invocation, runs, (watch) =>
-      runs.call("resume", { run, choose, retry, ...watch }),
+      runs.call("resume", { run, choose, retry, from, ...watch }),
     );
   },
 };

@@ -5,8 +5,10 @@ import { findPlanAuthorization } from "../../journal/project.ts";
 import type { RunState } from "../../journal/state.ts";
 import { validateChoices } from "../../routing/choices.ts";
 import { createRevokedError } from "../../rules/recheck.ts";
+import { checkRestart } from "../../rules/restart.ts";
+import { findMissingHandler } from "../runs/handlers.ts";
 import { openEngineForRun } from "../runs/runner.ts";
-import { type RunChoice, selectRun } from "../runs/select.ts";
+import { createNotFoundError, type RunChoice, selectRun } from "../runs/select.ts";
 import { buildRunView } from "../runs/view.ts";
 import { createBusyError, withWriterLock } from "../runs/writer.ts";
 import type { RunView } from "../views.ts";
@@ -24,6 +26,8 @@ export interface RetryOptions {
    * From a person, allows a failed effect to be tried again. A server requires it to resume any failed run.
    */
   readonly retry?: boolean;
+  /** A step that the run has passed, to go back to. It is refused if that would repeat an effect. */
+  readonly from?: string;
 }
 
 /** Conditions that are checked while holding the run's writer lock. */
@@ -46,6 +50,9 @@ export async function resumeRun(
   const { run, plan } = selected.state;
   const engine = await openEngineForRun(ws, selected);
   const choices = validateChoices(plan, options.choose);
+  const { from } = options;
+  const restartStep = from === undefined ? undefined : plan.byId.get(from);
+  if (from !== undefined && !restartStep) throw createNotFoundError("STEP_NOT_FOUND", selected.state, from);
 
   return withWriterLock(store, run, async (fenced, lease) => {
     const count = (await store.head(run))?.count;
@@ -54,14 +61,20 @@ export async function resumeRun(
     const moved = count !== selected.head.count;
     const writer = new JournalWriter(fenced, ws.actor, moved ? await loadRun(store, run, plan) : selected);
     const previousStatus = writer.state.status;
-    if (previousStatus === "failed" && background.unlessFailed) throw createRunFailedError(writer.state);
+    if (previousStatus === "failed" && background.unlessFailed && !restartStep)
+      throw createRunFailedError(writer.state);
+
+    const isRetry = options.retry === true && kindOfActor(ws.actor) === "human";
+    const refusal =
+      (restartStep && checkRestart(writer, restartStep, isRetry)) ??
+      findMissingHandler(writer.state, engine.handlers, from);
+    if (refusal) throw refusal;
 
     if (previousStatus !== "cancelled" && !background.takeUp) {
       if (findPlanAuthorization(writer.project, plan.digest) === undefined)
         throw createRevokedError(writer.state);
-      const retry =
-        options.retry && kindOfActor(ws.actor) === "human" ? writer.project.head?.count : undefined;
-      writer.stage((append) => void append({ type: "run_resumed", choices, retry }));
+      const retry = isRetry ? writer.project.head?.count : undefined;
+      writer.stage((append) => void append({ type: "run_resumed", choices, retry, from }));
       await writer.commit();
     }
     if (background.handOver)
@@ -71,7 +84,7 @@ export async function resumeRun(
 
     const view = await buildRunView(ws, store, writer, {
       driven: false,
-      byGates: previousStatus === "succeeded",
+      byGates: previousStatus === "succeeded" && !restartStep,
     });
 
     return announceIfWaiting(ws, view, options);

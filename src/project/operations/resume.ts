@@ -10,6 +10,11 @@ export const operation = defineOperation({
     run,
     choose,
     retry: z.boolean().optional().describe("From a person: try a failed effect again."),
+    from: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("Go back to this step. Refused if that would repeat an effect."),
   }),
   personOnly: ["retry"],
   output: runView,

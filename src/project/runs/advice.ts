@@ -6,6 +6,7 @@ import type { EffectRefusal, ResolutionAnswer } from "../../journal/events.ts";
 import { hasActionSucceeded } from "../../journal/outcome.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { recommend } from "../../rules/callback.ts";
+import { wasSkipped } from "../../rules/conditions.ts";
 import { isWaitingAtGate } from "../../rules/decision-repeat.ts";
 import { isDecisionDue, listLastingGates } from "../../rules/due-gates.ts";
 import { listStepsToResolve } from "../../rules/outdated.ts";
@@ -169,13 +170,15 @@ export function suggestForGates(
     if (outdated.length > 0) return outdated.flatMap(({ id }) => suggestForOutdated(id));
     // A waived check is not run again, and grants nothing.
     if (standing.step.action && standing.ownState === "waived") return [{ command: "run" }];
+    // No command makes a check run while its condition is false.
+    if (standing.step.action && standing.ownState === "skipped") return [];
 
     return needsPerson(state, standing) ? suggestDecision(state, standing) : [{ command: "resume" }];
   });
 }
 
 function needsPerson(state: RunState, { step, ownState, decision }: Standing): boolean {
-  const held = ownState === "stale" && !isRepeatable(state, step);
+  const held = (ownState === "stale" || wasSkipped(state, step)) && !isRepeatable(state, step);
 
   return !step.action || held || asObjection(decision) !== undefined;
 }
@@ -195,6 +198,8 @@ function suggestDecision(state: RunState, standing: Standing): readonly NextStep
 
   const grants = step.gate.grants.length > 0 || step.gate.binds.some(({ kind }) => kind === "budget");
   if (isGatePassing(ownState) && !spent && (ownState === "satisfied" || !grants)) return [];
+  if (standing.missedDeadline !== undefined)
+    return [{ command: "resume", from: state.status === "succeeded" ? step.id : undefined }];
   // Only a resume asks the providers again for frames that are no longer valid.
   if (bound.missing.some(({ key }) => key.startsWith("context:")))
     return [{ command: "why", step: step.id }, { command: "resume" }];

@@ -7,7 +7,7 @@ import type { Store } from "../../store/store.ts";
 /** A command to suggest. `run` is set only if it is about another run than the view's own. */
 export type NextStep = { readonly run?: string } & (
   | { readonly command: "run" | "status" | "budget" | "review" }
-  | { readonly command: "resume"; readonly retry?: boolean }
+  | { readonly command: "resume"; readonly retry?: boolean; readonly from?: string }
   | { readonly command: "log" | "why" | "diff"; readonly step: string }
   | { readonly command: "resolve"; readonly step: string; readonly answer: ResolutionAnswer }
   | {
@@ -77,7 +77,7 @@ function listArguments(next: NextStep): readonly (string | false | undefined)[] 
     case "review":
       return [];
     case "resume":
-      return [next.retry && "--retry"];
+      return [next.retry && "--retry", next.from && `--from ${next.from}`];
     case "log":
     case "why":
     case "diff":

@@ -23,7 +23,7 @@ export async function resumeServed(
   const { service, who, ws, run } = request;
   if (ws.isShared()) return resumeQueued(request, options);
 
-  const { choose, retry } = options;
+  const { choose, retry, from } = options;
   const driver = getDriver(service);
   const look = (): Promise<RunView> => getStatus(ws, { run });
 
@@ -31,12 +31,12 @@ export async function resumeServed(
     driver.refuseIfFull();
     const runJob = await recordRunJob(service, who, run, "resume");
     const resume: DriveRun = (signal, background) =>
-      resumeRun(ws, { run, choose, retry, signal }, { ...background, unlessFailed: !retry });
+      resumeRun(ws, { run, choose, retry, from, signal }, { ...background, unlessFailed: !retry });
     if (!driver.has(run)) return driver.begin(runJob, resume, look);
 
     await dropRunJob(service, runJob);
   }
-  if (choose || retry) throw createBusyError(run);
+  if (choose || retry || from) throw createBusyError(run);
 
   return look();
 }
@@ -66,7 +66,9 @@ export async function respondAndResume<View extends { readonly next: readonly st
 
   return {
     ...view,
-    next: view.next.map((command) => command.replace(/^proviso resume( --retry)?/, "proviso status")),
+    next: view.next.map((command) =>
+      command.replace(/^proviso resume( --retry)?( --from \S+)?/, "proviso status"),
+    ),
   };
 }
 

@@ -74,7 +74,7 @@ export async function startQueued(
 
 export async function resumeQueued(
   request: RunRequest,
-  { choose, retry }: AgentChoiceOptions & RetryOptions,
+  { choose, retry, from }: AgentChoiceOptions & RetryOptions,
 ): Promise<RunView> {
   const { ws, run } = request;
 
@@ -84,10 +84,10 @@ export async function resumeQueued(
     if (queued || (driven && state.status === "running")) break;
 
     const conditions = { handOver: true, count: head.count, unlessFailed: !retry };
-    const view = await resumeRun(resuming, { run, choose, retry }, conditions).catch(unlessBusy);
+    const view = await resumeRun(resuming, { run, choose, retry, from }, conditions).catch(unlessBusy);
     if (view) return view;
   }
-  if (choose || retry) throw createBusyError(run);
+  if (choose || retry || from) throw createBusyError(run);
 
   return getStatus(ws, { run });
 }
