@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { approve, bash, files, repository, sh, workflow } from "../hooks/repository.ts";
+import { approve, bash, files, repository, sh } from "../hooks/repository.ts";
 import { keyOf } from "../signatures/keys.ts";
 import { type Scratch, test, until } from "../support/project.ts";
 import { Server } from "../support/server.ts";
@@ -288,10 +288,11 @@ describe.skipIf(!hasTerminal).concurrent("proviso review on a terminal (needs py
     expect((await project.run("status", "--json")).json.status).toBe("succeeded");
   });
 
-  test("it works on a server, whose inbox is the same", async ({ scratch, expect, onTestFinished }) => {
-    const project = scratch({ ...files, "proviso.yaml": workflow });
+  test("it works on a server, whose inbox is the same", async ({ expect, onTestFinished }) => {
+    const server = await Server.start(files);
+    const { project } = server;
+    onTestFinished(() => server.cleanUp());
     await sh(project, `${approve}; echo two > a.txt`);
-    const server = await Server.start(project);
     const PROVISO_TOKEN = await server.makeToken({ name: "bob", actor: "human" });
     const stranger = await server.makeToken({ tenant: "other" });
     const [item] = await inbox(project);
