@@ -9,7 +9,16 @@ import { startInCommonJs } from "./scripts/common-js.ts";
 const chunks = {
   // First, so that it stays out of the others. A test checks that those two never load it.
   zod: ["zod/v4/(?!mini).*/[a-z-]+"],
-  start: ["cli/invocation", "cli/failure", "cli/hangup", "cli/command", "hooks/hosts/host"],
+  start: [
+    "cli/invocation",
+    "cli/failure",
+    "cli/hangup",
+    "cli/command",
+    "hooks/hosts/host",
+    "core/duration",
+    "core/version",
+  ],
+  // What the guard shares with these belongs in `start`, so that it never loads them. A test checks that.
   commands: ["cli/program"],
   authorize: ["project/workspace", "project/queries/authorize", "cli/render/gates"],
   guard: ["cli/hooks"],

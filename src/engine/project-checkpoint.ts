@@ -3,10 +3,10 @@
 
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import manifest from "../../package.json" with { type: "json" };
 import { SpendLedger, type SpendRecords } from "../budgets/ledger.ts";
 import { computeDigest } from "../core/digest.ts";
 import { parsePacked, stringifyPacked } from "../core/packed-json.ts";
+import { version } from "../core/version.ts";
 import type { ProjectState } from "../journal/project.ts";
 import { ifPossible, privateFile } from "../store/files.ts";
 
@@ -24,18 +24,16 @@ export function readCheckpoint(home: string): ProjectState | undefined {
     const body = file.subarray(digestLength);
     if (file.toString("latin1", 0, digestLength) !== computeDigest(body)) return undefined;
 
-    const { version, spending, ...state } = parsePacked(body.toString()) as Checkpoint;
+    const { version: writtenBy, spending, ...state } = parsePacked(body.toString()) as Checkpoint;
 
-    return version === manifest.version
-      ? { ...state, spendLedger: SpendLedger.restore(spending) }
-      : undefined;
+    return writtenBy === version ? { ...state, spendLedger: SpendLedger.restore(spending) } : undefined;
   } catch {
     return undefined;
   }
 }
 
 export function writeCheckpoint(home: string, { spendLedger, ...state }: ProjectState): void {
-  const checkpoint: Checkpoint = { ...state, version: manifest.version, spending: spendLedger.save() };
+  const checkpoint: Checkpoint = { ...state, version, spending: spendLedger.save() };
   const body = stringifyPacked(checkpoint);
   const draft = `${getCheckpointPath(home)}.${process.pid}`;
 

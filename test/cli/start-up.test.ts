@@ -30,6 +30,10 @@ test("authorize and the guard load neither zod nor any ES module", async ({ scra
     expect(chunksIn(stderr)).not.toContain("zod");
     expect(stderr).not.toMatch(/^ESM /m);
   }
+
+  const installed = await project.run("-C", ".", "hook", "guard", "--host", "claude-code", { env, input });
+  expect(chunksIn(installed.stderr)).toContain("guard");
+  expect(chunksIn(installed.stderr)).not.toContain("commands");
 });
 
 test("both entries know an error for proviso's own, whichever kind of module throws it", async ({
