@@ -5,7 +5,6 @@ import { getDecisionRef, getFirstSeq } from "../journal/decisions.ts";
 import type { EffectRefusal, Grant, Target } from "../journal/events.ts";
 import type { RecordedEffect } from "../journal/history.ts";
 import { findOutdatedSteps } from "../journal/plain-steps.ts";
-import { findPlanAuthorization } from "../journal/project.ts";
 import { type RunDecision, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import {
@@ -16,7 +15,7 @@ import {
   listGrantingGates,
   listWithDescendants,
 } from "../workflow/structure.ts";
-import { findRunPlanState, type Records } from "./records.ts";
+import { findRunAuthorization, findRunPlanState, type Records } from "./records.ts";
 import { type GateEvaluations, getEvaluation, type Standing } from "./standings.ts";
 import { findNewerEffect, findTarget, findUncertainEffect, hasUsedAllRetries } from "./targets.ts";
 
@@ -101,12 +100,9 @@ export function listGatesToJudge(plan: Plan, operation: string): readonly GateSt
 /** A run whose plan was replaced may still finish its own steps. */
 export function findRunRefusal({ state, project }: Records, step?: Step): RunRefusal | undefined {
   if (state.status === "cancelled") return { kind: "run_cancelled" };
+  if (findRunAuthorization({ state, project }) === undefined) return { kind: "plan_revoked" };
 
-  const planState = findRunPlanState({ state, project });
-  if (findPlanAuthorization(project, state.plan.digest) === undefined || planState === "elsewhere")
-    return { kind: "plan_revoked" };
-
-  return !step && planState === "replaced" ? { kind: "plan_replaced" } : undefined;
+  return !step && findRunPlanState({ state, project }) === "replaced" ? { kind: "plan_replaced" } : undefined;
 }
 
 function findStepRefusal(records: Records, request: PermissionRequest): PermissionRefusal | undefined {

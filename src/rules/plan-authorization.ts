@@ -37,6 +37,7 @@ export function authorizeStart(
   throw new ProvisoError(
     state === "revoked" ? "PLAN_REVOKED" : "PLAN_NOT_AUTHORIZED",
     `${actor} may not start this plan of ${plan.name}: ${causes[state]}. ` +
+      (worktree && state === "replaced" ? "If the branch is behind, bring it up to date. " : "") +
       `Ask a person to read the workflow and start it once${worktree ? " in this worktree" : ""} with \`proviso run\`.`,
   );
 }

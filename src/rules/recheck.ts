@@ -1,7 +1,6 @@
 // The last check before an attempt starts: plan, locks, permission and budget.
 import { ProvisoError } from "../core/error.ts";
 import type { BudgetRefused, EffectRefusal, Grant, RecheckReceipt, Target } from "../journal/events.ts";
-import { findPlanAuthorization } from "../journal/project.ts";
 import { getLimits, reserve, toLimitsSubject } from "../journal/spending.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
@@ -9,6 +8,7 @@ import { listSpendGates, listWithAncestors } from "../workflow/structure.ts";
 import { isEffectRefusal, judgePermission } from "./permission.ts";
 import { checkPushes, type PushedGates } from "./pushes.ts";
 import type { Records } from "./records.ts";
+import { findRunAuthorization } from "./records.ts";
 import { evaluateResolvedGates, getEvaluation, type ResolvedGates } from "./standings.ts";
 import { findUncertainEffect } from "./targets.ts";
 
@@ -45,7 +45,7 @@ export type SpendRefusal = Omit<BudgetRefused, "type" | "step" | "budget">;
 export function recheck(records: Records, proposal: AttemptProposal): RecheckResult {
   const { state, project } = records;
   const { step, visit, grant, writer, locks, at } = proposal;
-  const authorization = findPlanAuthorization(project, state.plan.digest);
+  const authorization = findRunAuthorization({ state, project });
 
   if (authorization === undefined) return { kind: "revoked" };
   if (state.status === "cancelled") return { kind: "cancelled" };

@@ -1,6 +1,6 @@
 import { findWorkflowHistory, getWorkflowKey, type WorkflowHistory } from "../journal/history.ts";
 import { findPlanState, type PlanState } from "../journal/plans-in-force.ts";
-import type { ProjectState } from "../journal/project.ts";
+import { findPlanAuthorization, type ProjectState } from "../journal/project.ts";
 import type { RunState } from "../journal/state.ts";
 
 /** The state of a run and of its project, as folded from their journals. */
@@ -22,4 +22,14 @@ export function getRunWorktree({ state, project }: Records): string | undefined 
 /** Whether the run's plan is still in force in the run's worktree. */
 export function findRunPlanState(records: Records): PlanState {
   return findPlanState(records.project.history, records.state.plan, getRunWorktree(records));
+}
+
+/**
+ * The `seq` of the event that authorizes the run's plan. A plan that is in force only in other worktrees has none
+ * here, which happens if an agent started it in a store that its worktree had to itself.
+ */
+export function findRunAuthorization(records: Records): number | undefined {
+  if (findRunPlanState(records) === "elsewhere") return undefined;
+
+  return findPlanAuthorization(records.project, records.state.plan.digest);
 }

@@ -111,8 +111,11 @@ describe.concurrent("a worktree's store", () => {
     expect(await outcome(project, "run", { ...inA, env: agent })).toBe("PLAN_NOT_AUTHORIZED");
     expect(await outcome(project, "audit")).toBe(0);
 
-    await project.run("run");
+    // Nor does it count once a person has started it for another worktree.
+    await sh(project.write({ "../b/proviso.yaml": lax }), "proviso run; proviso -C ../b run");
     expect(await outcome(project, "run", { ...inA, env: agent })).toBe("PLAN_NOT_AUTHORIZED");
+    expect(await outcome(project, "resume", inA)).toBe("PLAN_REVOKED");
+    expect((await project.run("authorize", "push", "--json", inA)).json.authorized).toBe(false);
   });
 
   test.for(["moved.new", "server.db", "evidence", "blobs", "proviso.db", "proviso.db-wal"])(

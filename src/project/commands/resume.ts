@@ -1,10 +1,10 @@
 import { kindOfActor } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { JournalWriter, loadRun } from "../../engine/ledger.ts";
-import { findPlanAuthorization } from "../../journal/project.ts";
 import type { RunState } from "../../journal/state.ts";
 import { validateChoices } from "../../routing/choices.ts";
 import { createRevokedError } from "../../rules/recheck.ts";
+import { findRunAuthorization } from "../../rules/records.ts";
 import { checkRestart } from "../../rules/restart.ts";
 import { findMissingHandler } from "../runs/handlers.ts";
 import { openEngineForRun } from "../runs/runner.ts";
@@ -71,8 +71,7 @@ export async function resumeRun(
     if (refusal) throw refusal;
 
     if (previousStatus !== "cancelled" && !background.takeUp) {
-      if (findPlanAuthorization(writer.project, plan.digest) === undefined)
-        throw createRevokedError(writer.state);
+      if (findRunAuthorization(writer) === undefined) throw createRevokedError(writer.state);
       const retry = isRetry ? writer.project.head?.count : undefined;
       writer.stage((append) => void append({ type: "run_resumed", choices, retry, from }));
       await writer.commit();

@@ -2,9 +2,9 @@ import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { formatList } from "../../core/words.ts";
 import type { DropReason, HeldFrame } from "../../journal/frames.ts";
-import { findPlanAuthorization } from "../../journal/project.ts";
 import { listFrames, type RunState } from "../../journal/state.ts";
 import { createRevokedError } from "../../rules/recheck.ts";
+import { findRunAuthorization } from "../../rules/records.ts";
 import { describeDrop } from "../../subjects/context.ts";
 import type { Plan } from "../../workflow/plan.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
@@ -45,7 +45,7 @@ export async function verifyContext(
   const { store, state, project } = await selectRun(ws, options, fits);
   if (!fits(state.plan)) throw createNoStepError(state, options.step);
   const { context } = getRunWorkspace(ws, { state, project });
-  if (findPlanAuthorization(project, state.plan.digest) === undefined) throw createRevokedError(state);
+  if (findRunAuthorization({ state, project }) === undefined) throw createRevokedError(state);
 
   const frames = dedupeFrames(
     listRetrieveSteps(state.plan, options.step).flatMap((id) => listFrames(state, id)),

@@ -2,8 +2,8 @@
 // subjects are reported as unknown.
 
 import { resolveGates } from "../../engine/run-context.ts";
-import { findPlanAuthorization } from "../../journal/project.ts";
 import type { Records } from "../../rules/records.ts";
+import { findRunAuthorization } from "../../rules/records.ts";
 import { evaluateResolvedGates, type GateEvaluations, type Standing } from "../../rules/standings.ts";
 import type { FrameVerifier } from "../../subjects/context.ts";
 import type { FileSnapshot, ProjectFiles } from "../../subjects/files.ts";
@@ -47,7 +47,7 @@ export function createSubjectResolver(ws: Workspace, run: Records, revision?: Pr
 
   const { files, context } = getRunWorkspace(ws, run);
   const vouch: FrameVerifier = async (frames) =>
-    findPlanAuthorization(project, state.plan.digest) === undefined
+    findRunAuthorization({ state, project }) === undefined
       ? frames.map(() => ({ valid: false, reason: "VerifyFailed", detail: "the plan was revoked" }))
       : (await context(state.plan)).verify(frames);
 

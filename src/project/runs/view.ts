@@ -3,13 +3,12 @@
 
 import type { LoadedRun } from "../../engine/ledger.ts";
 import type { Waiting } from "../../journal/events.ts";
-import { findPlanAuthorization } from "../../journal/project.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { findDeadline } from "../../rules/deadline.ts";
 import { findLastSeen } from "../../rules/decision-conflict.ts";
 import { explainGates, joinClauses } from "../../rules/explain.ts";
 import type { Records } from "../../rules/records.ts";
-import { findRunPlanState } from "../../rules/records.ts";
+import { findRunAuthorization, findRunPlanState } from "../../rules/records.ts";
 import {
   computeRunPosition,
   computeStepStatus,
@@ -56,7 +55,7 @@ export async function buildRunView(
   const worktree = describeRunWorktree(ws, { state, project });
   const standings = await evaluateRunGates(forDisplay(ws), { state, project }, plan.gates);
   const position = queued ? inQueue : computeRunPosition(state, driven);
-  const revoked = findPlanAuthorization(project, plan.digest) === undefined;
+  const revoked = findRunAuthorization({ state, project }) === undefined;
   const lapsed = byGates && position.waiting.length === 0 ? listLapsedGates(state, standings) : [];
   const waiting = [...position.waiting, ...listPendingDecisions(state, standings, lapsed)];
   const liveRun = { state, project, driven, at: new Date().toISOString() };
