@@ -19,8 +19,11 @@ export interface FileTree {
   gitIgnoresModes(): Promise<boolean>;
   /** The files that git tracks and a sparse checkout leaves out. The other members treat them as absent. */
   sparse(): Promise<SparseFiles | FileFault | undefined>;
-  /** The versions of files that unpushed commits hold and this tree does not. Absent if history is not judged. */
-  outgoing?(): Promise<OutgoingFiles | FileFault | undefined>;
+  /**
+   * The versions of files that unpushed commits hold and this tree does not. Absent if history is not judged.
+   * A repository without a remote has none, unless a push `isPlanned`.
+   */
+  outgoing?(isPlanned: boolean): Promise<OutgoingFiles | FileFault | undefined>;
 }
 
 export interface SparseFiles {

@@ -46,7 +46,7 @@ export async function resolveGrantingGates(ctx: RunContext, step: Step): Promise
 
 /** Reads the subjects of the operation's gates in each commit that the step would push. */
 export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUnit): Promise<PushedGates> {
-  if (step.requires === undefined || step.action?.kind !== "run") return [];
+  if (step.requires === undefined || step.action?.kind !== "run") return { commits: [], rewrites: [] };
 
   const { state } = ctx.journal;
   const { findPushedCommits } = await import("../subjects/effects/pushes.ts");
@@ -56,7 +56,7 @@ export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUn
   const commits = [];
   for (const { name, id } of pushed.commits) {
     const { openJudgedCommit } = await import("../subjects/judged-commit.ts");
-    const files = await openJudgedCommit(ctx, state, { rev: id, operation: step.requires, isSent: true });
+    const files = await openJudgedCommit(ctx, state, { rev: id, operation: step.requires });
     const gates = listGatesToJudge(state.plan, step.requires);
 
     commits.push({
@@ -66,7 +66,7 @@ export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUn
     });
   }
 
-  return commits;
+  return { commits, rewrites: pushed.rewrites };
 }
 
 /**

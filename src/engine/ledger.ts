@@ -6,6 +6,7 @@ import type { RunFact } from "../journal/events.ts";
 import { applyToRun, foldRun } from "../journal/fold.ts";
 import { findHistoryFact } from "../journal/history-facts.ts";
 import { applyToProject, type ProjectFact, type ProjectState } from "../journal/project.ts";
+import { createRewriteRequest } from "../journal/rewrites.ts";
 import { type Head, type JournalRow, projectJournal } from "../journal/row.ts";
 import { findSharedBudgetFact } from "../journal/spending.ts";
 import type { RunState } from "../journal/state.ts";
@@ -138,7 +139,10 @@ export class JournalWriter {
       rows.push(row);
       this.#tip = { count: row.seq, hash: row.hash };
 
+      const rewrite = fact.type === "effect_refused" && "rewrite" in fact.refusal && fact.refusal.rewrite;
+
       for (const shared of [
+        rewrite && createRewriteRequest(this.project.rewrites, this.state.run, rewrite, Date.parse(at)),
         findSharedBudgetFact(this.state, fact),
         findHistoryFact(this.state, event, row.hash),
       ]) {

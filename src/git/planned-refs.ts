@@ -3,7 +3,7 @@
 import type { ShellCommand } from "../gates/guard/commands.ts";
 import { parsePackageCall } from "../gates/guard/package-scripts.ts";
 import { movesRefs } from "../gates/guard/push.ts";
-import { type PushedCommit, resolveRef, type UnknownPush } from "./push-refs.ts";
+import { type PushedCommit, type RefSource, resolveRef, type UnknownPush } from "./push-refs.ts";
 import { readGitOutput } from "./run.ts";
 
 /** What a ref will point at. `undefined` stands for a commit that the step makes from the working tree. */
@@ -12,13 +12,15 @@ type RefTarget = PushedCommit | UnknownPush | undefined;
 const optionsWithValue = /^(-[a-z]*[mFCu]|--(message|file|author|date|local-user|trailer|cleanup))$/;
 
 /** Where refs will point once a step's commands so far have run, worked out without running them. */
-export class PlannedRefs {
+export class PlannedRefs implements RefSource {
+  newBranch: string | undefined;
+  hasAmended = false;
+
   readonly #dir: string;
   /** Keyed by the ref's full name. */
   readonly #targets = new Map<string, RefTarget>();
   /** Absolute pathspecs that `git add` has staged. */
   readonly #staged: string[] = [];
-  #newBranch: string | undefined;
   #hasFetched = false;
   #unknown: UnknownPush | undefined;
 
@@ -84,6 +86,7 @@ export class PlannedRefs {
           );
         return true;
       case "commit":
+        this.hasAmended ||= has(/^--am/);
         if (has(/^(-[nqsv]*a|--all$)/)) await this.#commit(command, [], [this.#dir]);
         else
           await this.#commit(
@@ -99,8 +102,8 @@ export class PlannedRefs {
       case "checkout":
       case "switch":
         if (args.length !== 3 || !/^-[bBcC]$/.test(args[1] ?? "")) return false;
-        this.#newBranch = `refs/heads/${args[2]}`;
-        await this.#point(this.#newBranch);
+        this.newBranch = `refs/heads/${args[2]}`;
+        await this.#point(this.newBranch);
         return true;
       case "fetch":
         this.#hasFetched = true;
@@ -135,7 +138,7 @@ export class PlannedRefs {
         ]);
     const target =
       left === "" ? undefined : explainPartialCommit(command, typeof left === "string" ? left : "");
-    const branch = this.#newBranch ?? (await readGitOutput(this.#dir, ["symbolic-ref", "--quiet", "HEAD"]));
+    const branch = this.newBranch ?? (await readGitOutput(this.#dir, ["symbolic-ref", "--quiet", "HEAD"]));
 
     this.#targets.set("HEAD", target);
     if (typeof branch === "string") this.#targets.set(branch, target);

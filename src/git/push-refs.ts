@@ -2,6 +2,8 @@
 
 import type { ShellCommand } from "../gates/guard/commands.ts";
 import { parsePush } from "../gates/guard/push.ts";
+import type { Rewrite } from "../journal/rewrites.ts";
+import { predictRewrites } from "./forced-push.ts";
 import { readGitOutput } from "./run.ts";
 
 export interface PushedCommit {
@@ -13,39 +15,58 @@ export interface PushedCommit {
 /** A push that cannot be resolved in advance. The message says why, and what to write instead. */
 export interface UnknownPush {
   readonly unknown: string;
+  /** The commands that help, if naming the branch would not. */
+  readonly next?: readonly string[];
 }
 
-/** Finds the commit that a name stands for. `undefined` if that commit will be made from the working tree. */
-export type RefResolver = (name: string, dir: string) => Promise<PushedCommit | UnknownPush | undefined>;
+/** What one or more pushes would do. */
+export interface ResolvedPush {
+  readonly commits: readonly PushedCommit[];
+  readonly rewrites: readonly Rewrite[];
+}
+
+/** The refs as they will be when the push runs. */
+export interface RefSource {
+  /** Finds the commit that a name stands for. `undefined` if that commit will be made from the working tree. */
+  resolve(name: string, dir: string): Promise<PushedCommit | UnknownPush | undefined>;
+  /** Tags that will have been made or moved by then. */
+  readonly newTags: readonly string[];
+  /** The branch that will have been made and checked out. */
+  readonly newBranch?: string | undefined;
+  /** Whether a commit that is still to be made replaces HEAD's. */
+  readonly hasAmended?: boolean;
+}
 
 const widerDefaults = String.raw`^(push\.default|remote\..*\.(push|mirror))$`;
 
-/** The commits that one `git push` would send. `newTags` do not exist yet, but will by then. */
+/** The commits that one `git push` would send, and the history that it would rewrite or delete. */
 export async function resolvePush(
   command: ShellCommand,
-  resolve: RefResolver = resolveRef,
-  newTags: readonly string[] = [],
-): Promise<{ commits: readonly PushedCommit[]; deletes: boolean } | UnknownPush> {
+  refs: RefSource = { resolve: resolveRef, newTags: [] },
+): Promise<ResolvedPush | UnknownPush> {
   const { dir } = command;
   const push = parsePush(command);
-  if (push.kind === "unknown") return explainHiddenRefs(push.cause);
+  if ("cause" in push) return explainHiddenRefs(push.cause);
 
-  const setting = push.kind === "default" ? await findWiderDefault(dir) : undefined;
+  const isDefault = push.specs.length === 0 && !push.hasTags;
+  const setting = isDefault ? await findWiderDefault(dir) : undefined;
   if (setting) return explainHiddenRefs(`the setting ${setting}`);
 
-  const tags = push.kind === "tags" ? await findUnsentTags(dir, push.remote) : [];
+  const tags = push.hasTags ? await findUnsentTags(dir, push.remote) : [];
   if (!tags) return explainHiddenRefs("--tags");
 
-  const names = push.kind === "default" ? ["HEAD"] : [...push.revs, ...(push.kind === "tags" ? newTags : [])];
+  const names = isDefault ? ["HEAD"] : push.specs.flatMap(({ source }) => source || []);
   const commits: PushedCommit[] = [];
 
-  for (const name of new Set([...names, ...tags])) {
-    const commit = await resolve(name, dir);
+  for (const name of new Set([...names, ...(push.hasTags ? refs.newTags : []), ...tags])) {
+    const commit = await refs.resolve(name, dir);
     if (commit && "unknown" in commit) return commit;
     if (commit) commits.push(commit);
   }
 
-  return { commits, deletes: push.kind === "named" && push.deletes };
+  const rewrites = await predictRewrites(push, dir, refs);
+
+  return "unknown" in rewrites ? rewrites : { commits, rewrites };
 }
 
 export async function resolveRef(name: string, dir: string): Promise<PushedCommit | UnknownPush> {

@@ -86,3 +86,22 @@ export async function hasGitVersion(folder: string, major: number, minor: number
 
   return hasMajor > major || (hasMajor === major && hasMinor >= minor);
 }
+
+/** A local branch whose tip is the commit, and the worktree that has it checked out, if one does. */
+export async function findBranchAt(
+  folder: string,
+  id: string,
+): Promise<{ name: string; worktree: string } | undefined> {
+  const format = "--format=%(refname:lstrip=2) %(worktreepath)";
+  const line = await readGitOutput(folder, [
+    "for-each-ref",
+    "--count=1",
+    "--sort=-worktreepath",
+    `--points-at=${id}`,
+    format,
+    "refs/heads",
+  ]);
+  const [, name, worktree = ""] = (typeof line === "string" && /^(\S+) (.*)$/s.exec(line)) || [];
+
+  return name === undefined ? undefined : { name, worktree };
+}

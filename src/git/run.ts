@@ -24,7 +24,12 @@ export interface GitProcess {
 
 export function startGit(cwd: string, args: readonly string[]): GitProcess {
   const inherited = Object.entries(process.env).filter(([name]) => !hookVariables.test(name));
-  const env = { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
+  const env = {
+    ...Object.fromEntries(inherited),
+    LC_ALL: "C",
+    GIT_OPTIONAL_LOCKS: "0",
+    GIT_TERMINAL_PROMPT: "0",
+  };
 
   // `--no-replace-objects`, because a push sends the real objects. `core.fsmonitor` is off because a
   // repository's settings could name any command there.

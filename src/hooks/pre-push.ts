@@ -1,40 +1,70 @@
-// Git's pre-push hook: refuses a push whose commits are not authorized.
+// Git's pre-push hook: refuses a push whose commits are not authorized, or that rewrites history without approval.
 
 import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts";
-import type { PushedCommit } from "../git/push-refs.ts";
+import { findRewrite } from "../git/rewrites.ts";
+import type { Rewrite } from "../journal/rewrites.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
 import { invalidInputError } from "./input.ts";
-import { findHookRefusal, type HookRefusal } from "./refusal.ts";
+import { findPushRefusal } from "./push.ts";
+import type { HookRefusal } from "./refusal.ts";
 
-/**
- * Checks each ref in the hook's input. Deleting a ref sends no commit, so the working tree is checked
- * instead.
- */
-export async function guardPush(ws: Workspace, input: string): Promise<HookRefusal | undefined> {
-  const commits = input.split(/\r?\n/).filter(Boolean).map(parsePushedRef);
-  if (commits.length === 0) return undefined;
+/** The two arguments that git gives its hook. */
+export interface PushDestination {
+  readonly remote?: string | undefined;
+  readonly url?: string | undefined;
+}
 
-  const distinct = new Map(commits.map((commit) => [commit?.id, commit]));
+/** One line of the hook's input. `null` stands for a ref that is absent. */
+interface RefUpdate {
+  readonly ref: string;
+  readonly from: string | null;
+  readonly to: string | null;
+}
+
+export async function guardPush(
+  ws: Workspace,
+  input: string,
+  { remote = "", url = "" }: PushDestination = {},
+): Promise<HookRefusal | undefined> {
+  const updates = input.split(/\r?\n/).filter(Boolean).map(parseRefUpdate);
+  if (updates.length === 0) return undefined;
+
+  const commits = updates.flatMap(({ ref, to }) => (to ? { name: ref, id: to } : []));
+  const rewrites: Rewrite[] = [];
+
+  for (const { ref, from, to } of updates) {
+    const rewrite = from && (await findRewrite(ws.dir, { remote, url, ref, from, to }));
+    if (!rewrite) continue;
+
+    if (!url)
+      return {
+        reason: `The push would overwrite or delete ${ref}, and the installed hook is too old to say on which remote.`,
+        next: ["proviso hook install git"],
+      };
+    if ("unknown" in rewrite) return { reason: rewrite.unknown, next: rewrite.next ?? [] };
+    rewrites.push(rewrite);
+  }
 
   for (const guard of await loadPushGuards(ws)) {
-    for (const commit of distinct.values()) {
-      const refusal = await findHookRefusal(ws, guard, commit);
-      if (refusal) return refusal;
-    }
+    const refusal = await findPushRefusal(ws, guard, { commits, rewrites });
+    if (refusal) return refusal;
   }
 
   return undefined;
 }
 
-/**
- * Parses `LOCAL_REF LOCAL_ID REMOTE_REF REMOTE_ID` from the right, since the local ref may contain spaces.
- */
-function parsePushedRef(line: string): PushedCommit | undefined {
-  const [id = "", name = ""] = line.split(" ").slice(-3);
+/** Parses `LOCAL_REF LOCAL_ID REMOTE_REF REMOTE_ID` from the right, since the local ref may contain spaces. */
+function parseRefUpdate(line: string): RefUpdate {
+  const [to = "", ref = "", from = ""] = line.split(" ").slice(-3);
+
+  return { ref, from: parseObjectId(from), to: parseObjectId(to) };
+}
+
+function parseObjectId(id: string): string | null {
   if (!/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(id)) throw invalidInputError("is not git's list of refs");
 
-  return /^0+$/.test(id) ? undefined : { name, id };
+  return /^0+$/.test(id) ? null : id;
 }
 
 async function loadPushGuards(ws: Workspace): Promise<Pick<ActiveGuard, "operation" | "unpinned">[]> {

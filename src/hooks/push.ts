@@ -1,9 +1,12 @@
-// Judges the `git push` commands of an agent's call by the commits that they would send.
+// Judges a push by the commits that it would send, and the history that it would rewrite or delete.
 
+import { ProvisoError } from "../core/error.ts";
 import type { ShellCommand } from "../gates/guard/commands.ts";
-import { movesRefs } from "../gates/guard/push.ts";
-import { resolvePush } from "../git/push-refs.ts";
+import { movesRefs, parsePush } from "../gates/guard/push.ts";
+import { type ResolvedPush, resolvePush } from "../git/push-refs.ts";
+import { computeRewriteId, type Rewrite } from "../journal/rewrites.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { explainRewriteRefusal } from "../rules/pushes.ts";
 import type { ActiveGuard } from "./active-guards.ts";
 import { findHookRefusal, type HookRefusal } from "./refusal.ts";
 
@@ -36,15 +39,56 @@ async function checkPush(
   push: ShellCommand,
 ): Promise<HookRefusal | undefined> {
   const sent = await resolvePush(push);
-  if ("unknown" in sent) return { reason: sent.unknown, next: ["git push origin HEAD"] };
+  if ("unknown" in sent) return { reason: sent.unknown, next: sent.next ?? ["git push origin HEAD"] };
 
-  // Deleting a ref sends no commit, so the working tree is checked instead (`undefined`).
-  const targets = sent.deletes || sent.commits.length === 0 ? [...sent.commits, undefined] : sent.commits;
+  // Tags on commits that are out already send no commit, so the working tree is checked instead.
+  const parsed = parsePush(push);
+  const isOnlyTags = sent.commits.length === 0 && "hasTags" in parsed && parsed.hasTags;
 
-  for (const commit of targets) {
-    const refusal = await findHookRefusal(ws, guard, commit);
-    if (refusal) return refusal;
-  }
+  return (isOnlyTags ? await findHookRefusal(ws, guard) : undefined) ?? findPushRefusal(ws, guard, sent);
+}
 
-  return undefined;
+/** Judges each commit by the gates, and each rewrite by a person's approval. It reports both, to save a round. */
+export async function findPushRefusal(
+  ws: Workspace,
+  guard: Pick<ActiveGuard, "operation" | "unpinned">,
+  { commits, rewrites }: ResolvedPush,
+): Promise<HookRefusal | undefined> {
+  let refusal: HookRefusal | undefined;
+  for (const commit of new Map(commits.map((one) => [one.id, one])).values())
+    refusal ??= await findHookRefusal(ws, guard, commit);
+
+  const other = rewrites.length > 0 ? await checkRewrites(ws, guard, rewrites) : undefined;
+  if (!refusal || !other) return refusal ?? other;
+
+  return {
+    reason: `${refusal.reason} ${other.reason}`,
+    next: [...new Set([...refusal.next, ...other.next])],
+  };
+}
+
+async function checkRewrites(
+  ws: Workspace,
+  { operation }: Pick<ActiveGuard, "operation">,
+  rewrites: readonly Rewrite[],
+): Promise<HookRefusal | undefined> {
+  const { requestRewrites } = await import("../project/commands/rewrites.ts");
+
+  const refusals = await requestRewrites(ws, operation, rewrites).catch((error: unknown) => {
+    if (error instanceof ProvisoError && ["RUN_NOT_FOUND", "RUN_ELSEWHERE"].includes(error.code))
+      return undefined;
+    throw error;
+  });
+  if (!refusals)
+    return {
+      reason:
+        "Rewriting or deleting a remote's history needs a person's approval, and there is no run yet to record it in.",
+      next: ["proviso run"],
+    };
+  if (refusals.length === 0) return undefined;
+
+  return {
+    reason: refusals.map((one) => `${explainRewriteRefusal(one).replace(/^t/, "T")}.`).join(" "),
+    next: refusals.map(({ rewrite }) => `proviso approve-rewrite ${computeRewriteId(rewrite)}`),
+  };
 }

@@ -7,6 +7,7 @@ import { type StoredJournal, walkChain, walkChainOrThrow } from "./chain.ts";
 import type { Envelope } from "./events.ts";
 import { applyToHistory, cloneHistory, createHistory, type History, type HistoryFact } from "./history.ts";
 import { applyConsent, type ConsentGranted, type ConsentRevoked } from "./provider-consent.ts";
+import { computeRewriteId, type RewriteEvent, type RewriteFact } from "./rewrites.ts";
 import { type Head, projectJournal } from "./row.ts";
 import { getSharedLimitsKey, type SharedBudgetFact } from "./shared-budget.ts";
 import { getTaskKey, type StrategyFact } from "./strategy.ts";
@@ -29,6 +30,7 @@ export type ProjectFact =
   | ConsentGranted
   | ConsentRevoked
   | HistoryFact
+  | RewriteFact
   | SharedBudgetFact
   | StrategyFact;
 
@@ -59,6 +61,8 @@ export interface ProjectState {
   readonly strategies: Map<string, StrategyFact & Envelope>;
   /** The content that was removed on purpose. */
   readonly redacted: Set<Digest>;
+  /** The last event about each rewrite of a remote's history, oldest first. */
+  readonly rewrites: Map<string, RewriteEvent>;
   /** The runner for copied runs, which name none themselves. */
   copiedBy: string | undefined;
 }
@@ -73,6 +77,7 @@ export function createProjectState(): ProjectState {
     limits: new Map(),
     strategies: new Map(),
     redacted: new Set(),
+    rewrites: new Map(),
     copiedBy: undefined,
   };
 }
@@ -107,6 +112,11 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
       return;
     case "content_redacted":
       for (const digest of event.digests) state.redacted.add(digest);
+      return;
+    case "rewrite_requested":
+    case "rewrite_decided":
+      state.rewrites.delete(computeRewriteId(event.rewrite));
+      state.rewrites.set(computeRewriteId(event.rewrite), event);
       return;
     case "consent_granted":
     case "consent_revoked":
@@ -175,6 +185,7 @@ export function cloneProjectState(state: ProjectState): ProjectState {
     spendLedger: state.spendLedger.fork(),
     limits: new Map(state.limits),
     redacted: new Set(state.redacted),
+    rewrites: new Map(state.rewrites),
     strategies: new Map(state.strategies),
   };
 }

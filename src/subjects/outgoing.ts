@@ -5,10 +5,11 @@ import { childPath, relativePath } from "../core/paths.ts";
 import { compileCallMatcher } from "../gates/guard/match.ts";
 import { toOutgoingKey } from "../gates/outgoing.ts";
 import { type Subject, SubjectSet } from "../gates/subject-set.ts";
+import { findRepository } from "../git/repository.ts";
 import { createScope } from "../journal/scope.ts";
 import type { RunState } from "../journal/state.ts";
 import { listGatesToJudge } from "../rules/permission.ts";
-import type { GateStep } from "../workflow/plan.ts";
+import type { GateStep, Plan } from "../workflow/plan.ts";
 import { collectWithDependencies, isBlocking } from "../workflow/structure.ts";
 import { MissingValueError } from "../workflow/template.ts";
 import { isFileEntry, renderBinds } from "./entries.ts";
@@ -24,9 +25,16 @@ export async function addOutgoing(
   snapshot: FileSnapshot,
 ): Promise<SubjectSet> {
   const { root } = snapshot;
-  if (root === undefined || !snapshot.outgoing || !(await leadsToPush(gate, state, root))) return bound;
+  if (root === undefined || !snapshot.outgoing || !findRepository(root)) return bound;
 
-  const outgoing = await snapshot.outgoing();
+  const { plan } = state;
+  const operations = [...new Set(plan.gates.flatMap((one) => one.gate.grants))].filter((operation) =>
+    listGatesToJudge(plan, operation).includes(gate),
+  );
+  const isPlanned = await hasPushStep(state, operations, root);
+  if (!isPlanned && !(await guardsPush(plan, operations))) return bound;
+
+  const outgoing = await snapshot.outgoing(isPlanned);
   if (!outgoing) return bound;
   if ("reason" in outgoing) {
     const fault = {
@@ -56,34 +64,31 @@ export async function addOutgoing(
   return found.size === 0 ? bound : SubjectSet.union([bound, new SubjectSet(found)]);
 }
 
-async function leadsToPush(gate: GateStep, state: RunState, root: string): Promise<boolean> {
-  const { plan } = state;
+/** Whether a step that requires one of the operations runs `git push`. */
+async function hasPushStep(state: RunState, operations: readonly string[], root: string): Promise<boolean> {
+  for (const step of state.plan.byId.values()) {
+    if (step.action?.kind !== "run" || !operations.includes(step.requires ?? "")) continue;
 
-  for (const operation of new Set(plan.gates.flatMap((one) => one.gate.grants))) {
-    if (listGatesToJudge(plan, operation).includes(gate) && (await isPushOperation(operation, state, root)))
-      return true;
+    const { runsGitPush } = await import("./effects/pushes.ts");
+    if (await runsGitPush(step, createScope(state, step, undefined), root)) return true;
   }
 
   return false;
 }
 
-/** It is named `push`, or a guard asks for it before a push, or a step that pushes requires it. */
-async function isPushOperation(operation: string, state: RunState, root: string): Promise<boolean> {
-  if (operation === "push") return true;
+/** Whether a hook asks for one of the operations before a push. */
+async function guardsPush({ guards }: Plan, operations: readonly string[]): Promise<boolean> {
+  if (operations.includes("push")) return true;
 
-  for (const { match } of state.plan.guards.filter((guard) => guard.operation === operation)) {
-    if (match?.includes("push") || (await compileCallMatcher(match))("git push")) return true;
-  }
-
-  for (const step of state.plan.byId.values()) {
-    if (step.requires !== operation || step.action?.kind !== "run") continue;
-    if (
-      await (await import("./effects/pushes.ts")).runsGitPush(step, createScope(state, step, undefined), root)
-    )
+  for (const { match } of guards.filter(({ operation }) => operations.includes(operation))) {
+    if (match !== undefined && (match.includes("push") || (await compileCallMatcher(match))("git push")))
       return true;
   }
 
-  return false;
+  return guards.some(
+    ({ tool, match, operation }) =>
+      match === undefined && tool.includes("Bash") && operations.includes(operation),
+  );
 }
 
 /** An entry whose template has no value is left out. The files that it stands for now are bound anyway. */

@@ -47,6 +47,8 @@ export const runCodes = {
   RESUME_FROM_REFUSED: "refused",
   /** Git cannot read the commit that `--rev` names. */
   REVISION_NOT_FOUND: "invalid",
+  /** No refused force-push or deletion has this id. */
+  REWRITE_NOT_FOUND: "invalid",
   /** Several runs fit. Name one with `--run`, or give more of its id. */
   RUN_AMBIGUOUS: "invalid",
   /** Another process is driving the run. */

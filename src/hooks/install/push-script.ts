@@ -77,8 +77,8 @@ function writeScript({ file }: PushScript, text: string): void {
 
 /** The block consumes the refs on standard input, and then restores them for the rest of the script. */
 function buildBlock(folder: string, fallback: readonly string[] | undefined): string {
-  const body = `proviso_refs=$(cat)
-(${buildLauncher(".", folder, fallback)}; printf '%s\\n' "$proviso_refs" | "$@" pre-push) || exit 1
+  const body = `proviso_refs=$(cat) proviso_remote=$1 proviso_url=$2
+(${buildLauncher(".", folder, fallback)}; printf '%s\\n' "$proviso_refs" | "$@" pre-push -- "$proviso_remote" "$proviso_url") || exit 1
 if [ -n "$proviso_refs" ]; then
   exec <<PROVISO_REFS
 $proviso_refs

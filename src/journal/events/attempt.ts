@@ -1,11 +1,13 @@
 // The stored events of an attempt: its intent, observation and settlement, and the resolution of an uncertain
 // one.
+
 import type { BudgetRefusal } from "../../budgets/admit.ts";
 import type { Charge, Reservation, Usage } from "../../budgets/usage.ts";
 import type { Digest } from "../../core/digest.ts";
 import type { Json } from "../../core/json.ts";
 import type { AgentChoice } from "../agent-choice.ts";
 import type { HeldFrame } from "../frames.ts";
+import type { Rewrite } from "../rewrites.ts";
 
 export interface Intent {
   readonly type: "intent";
@@ -60,7 +62,12 @@ export type EffectRefusal =
   /** A newer run acted on the same target after this run's approval. */
   | { readonly kind: "overtaken"; readonly run: string; readonly step: string }
   /** It would push a commit that is not what was approved, or one that cannot be told beforehand. */
-  | { readonly kind: "push_unapproved"; readonly step: string; readonly detail: string };
+  | {
+      readonly kind: "push_unapproved";
+      readonly step: string;
+      readonly detail: string;
+      readonly rewrite?: Rewrite;
+    };
 
 export type Observed = { readonly usage?: Usage } & (
   | CompleteObservation

@@ -4,16 +4,17 @@ import { resolve } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { memoize } from "../../core/memoize.ts";
 import { isWithin } from "../../core/paths.ts";
-import { isPush, movesRefs } from "../../gates/guard/push.ts";
+import { isPush, mayRewrite, movesRefs } from "../../gates/guard/push.ts";
 import { PlannedRefs } from "../../git/planned-refs.ts";
-import { type PushedCommit, resolvePush, type UnknownPush } from "../../git/push-refs.ts";
+import { type PushedCommit, type ResolvedPush, resolvePush, type UnknownPush } from "../../git/push-refs.ts";
 import { locateRepository } from "../../git/queries.ts";
+import type { Rewrite } from "../../journal/rewrites.ts";
 import type { Step } from "../../workflow/plan.ts";
 import type { TemplateScope } from "../../workflow/template.ts";
 import { maxKeptBytes } from "../kept-content.ts";
 import { ignoreUnreadable, listStepCommands, renderScript, type StepCommand } from "./step-commands.ts";
 
-export type StepPushes = { readonly commits: readonly PushedCommit[] } | UnknownPush;
+export type StepPushes = ResolvedPush | UnknownPush;
 
 /**
  * The commits of the project's repository that a step's `run` command pushes. A commit that the step itself
@@ -36,13 +37,20 @@ export async function findPushedCommits(step: Step, scope: TemplateScope, dir: s
       ),
       dir,
     );
-    const all = [...named.commits, ...("commits" in inScripts ? inScripts.commits : [])];
+    if ("unknown" in inScripts) return inScripts;
 
-    return { commits: all.filter(({ id }, at) => all.findIndex((one) => one.id === id) === at) };
+    const all = [...named.commits, ...inScripts.commits];
+
+    return {
+      commits: all.filter(({ id }, at) => all.findIndex((one) => one.id === id) === at),
+      rewrites: [...named.rewrites, ...inScripts.rewrites],
+    };
   } catch (error) {
     if (!(error instanceof ProvisoError && error.code === "HOOK_INPUT_INVALID")) throw error;
 
-    return /\bpush\b/.test(JSON.stringify(step.action)) ? { unknown: error.message } : { commits: [] };
+    return /\bpush\b/.test(JSON.stringify(step.action))
+      ? { unknown: error.message }
+      : { commits: [], rewrites: [] };
   }
 }
 
@@ -65,10 +73,11 @@ async function followPushes(all: readonly StepCommand[], dir: string): Promise<S
   const commands = all.slice(0, all.findLastIndex(isPush) + 1);
   const locate = memoize(locateRepository);
   const project = commands.length > 0 ? await locate(dir) : undefined;
-  if (!project) return { commits: [] };
+  if (!project) return { commits: [], rewrites: [] };
 
   const refs = new PlannedRefs(dir);
   const commits = new Map<string, PushedCommit>();
+  const rewrites: Rewrite[] = [];
   const newRepositories: string[] = [];
   let addsWorktree = false;
 
@@ -90,18 +99,18 @@ async function followPushes(all: readonly StepCommand[], dir: string): Promise<S
       continue;
     }
 
-    const resolveSent = (push: StepCommand): Promise<StepPushes> =>
-      resolvePush(push, (name, from) => refs.resolve(name, from), refs.newTags);
-    let sent = await resolveSent(command);
+    let sent = await resolvePush(command, refs);
 
     // Scripts often compute the branch or tag that they push, which is nearly always at HEAD.
-    if ("unknown" in sent && command.isInScript) {
-      sent = await resolveSent({ ...command, args: ["push", "origin", "HEAD"] });
+    if ("unknown" in sent && command.isInScript && !mayRewrite(command)) {
+      sent = await resolvePush({ ...command, args: ["push", "origin", "HEAD"] }, refs);
       if ("unknown" in sent) continue;
     }
     if ("unknown" in sent) return sent;
+
     for (const commit of sent.commits) if (!commits.has(commit.id)) commits.set(commit.id, commit);
+    rewrites.push(...sent.rewrites);
   }
 
-  return { commits: [...commits.values()] };
+  return { commits: [...commits.values()], rewrites };
 }

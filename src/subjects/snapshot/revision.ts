@@ -131,8 +131,8 @@ function overlayCommit(
       tracked: async () => tracked,
       gitIgnoresModes: async () => ignoresModes,
       sparse: async () => sparse,
-      outgoing: async () =>
-        isSent || (await hasRemote(now.top)) ? listOutgoing(opened, content) : undefined,
+      outgoing: async (isPlanned) =>
+        isPlanned || isSent || (await hasRemote(now.top)) ? listOutgoing(opened, content) : undefined,
     };
   };
 }

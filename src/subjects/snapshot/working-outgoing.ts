@@ -7,9 +7,12 @@ import { hasRemote, listOutgoingBlobs } from "../../git/outgoing.ts";
 import { findRepository } from "../../git/repository.ts";
 import { readBytes } from "../kept-content.ts";
 
-export async function listWorkingOutgoing(tree: FileTree): Promise<OutgoingFiles | FileFault | undefined> {
+export async function listWorkingOutgoing(
+  tree: FileTree,
+  isPlanned: boolean,
+): Promise<OutgoingFiles | FileFault | undefined> {
   const top = findRepository(tree.root)?.top;
-  if (top === undefined || !(await hasRemote(top))) return undefined;
+  if (top === undefined || !(isPlanned || (await hasRemote(top)))) return undefined;
 
   const blobs = await listOutgoingBlobs(top, "HEAD");
   if ("reason" in blobs) return blobs;

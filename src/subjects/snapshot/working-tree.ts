@@ -43,7 +43,6 @@ function createDiskTree(root: string, openCache: () => DigestCache): FileTree {
   const digests = new Map<string, Promise<FileDigest | FileFault>>();
   let ignoresModes: Promise<boolean> | undefined;
   let sparse: ReturnType<FileTree["sparse"]> | undefined;
-  let outgoing: ReturnType<typeof listWorkingOutgoing> | undefined;
 
   async function digestOne(path: string): Promise<FileDigest | FileFault> {
     const hashed = await hashFile(path);
@@ -79,7 +78,7 @@ function createDiskTree(root: string, openCache: () => DigestCache): FileTree {
     tracked: memoize(tracked),
     gitIgnoresModes: () => (ignoresModes ??= ignoresFileModes(root)),
     sparse: () => (sparse ??= listSparseFiles(root)),
-    outgoing: () => (outgoing ??= listWorkingOutgoing(tree)),
+    outgoing: memoize((isPlanned: boolean) => listWorkingOutgoing(tree, isPlanned)),
   };
 
   return tree;
