@@ -65,6 +65,12 @@ export const operations = {
     doors: ["library"],
     load: () => import("./operations/resolve.ts"),
   },
+  decideRewrite: {
+    access: "decide",
+    summary: "Allow or refuse one force-push, or the deletion of a branch or tag",
+    doors: [],
+    load: () => import("./operations/decide-rewrite.ts"),
+  },
   setBudget: {
     access: "decide",
     summary: "Change a budget's limits",
@@ -118,6 +124,12 @@ export const operations = {
     summary: "Say whether an operation is authorized now",
     doors: ["mcp", "library"],
     load: () => import("./operations/authorize.ts"),
+  },
+  rewrite: {
+    access: "read",
+    summary: "Show a refused force-push or deletion, and the commits that it would drop",
+    doors: [],
+    load: () => import("./operations/rewrite.ts"),
   },
   log: {
     access: "read",

@@ -1,6 +1,8 @@
 // What a push sends besides its tip, and how a commit is compared with the files that were approved.
 import { describe } from "vitest";
 import { type Files, type Scratch, test } from "../support/project.ts";
+import { runsOf } from "../support/served-runs.ts";
+import { Server } from "../support/server.ts";
 import { repository, sh } from "./repository.ts";
 
 const workflow = {
@@ -41,7 +43,7 @@ describe.concurrent("content that only an earlier commit holds", () => {
     expect((await push(project)).stderr).toContain("key.txt");
     expect((await project.run("authorize", "push", "--rev", "HEAD")).code).toBe(1);
     expect((await project.run("authorize", "push", "--rev", "HEAD~2")).code).toBe(0);
-    expect(await listOutgoing(project)).toEqual(["key.txt"]);
+    expect((await project.run("diff", "review")).stdout).toMatch(/key\.txt.*a push sends it too.*\+hunter2/s);
 
     await sh(
       project,
@@ -72,6 +74,39 @@ describe.concurrent("content that only an earlier commit holds", () => {
     );
     await sh(project, "git reset -q --soft origin/main && git commit -qm squashed");
     expect((await push(project)).code).toBe(0);
+  });
+
+  test("is shown by the lines that the present file lacks, and a credential only in the terminal", async ({
+    scratch,
+    expect,
+    onTestFinished,
+  }) => {
+    const project = await start(scratch);
+    await sh(
+      project,
+      "printf 'one\\nhunter2\\n' > a.txt && echo x > .env && git add -A && git commit -qm draft && rm .env && printf 'one\\ntwo\\n' > a.txt",
+    );
+    const { changes } = (await project.run("diff", "review", "a.txt", "--json")).json;
+    expect(changes.map(({ patch }) => patch.split("\n").slice(1, -1))).toEqual([
+      [" one", "+two"],
+      [" one", "+hunter2"],
+    ]);
+
+    const server = await Server.start(project);
+    onTestFinished(() => server.stop());
+    const runs = runsOf(server, await server.makeToken({ name: "person", actor: "human" }));
+    const gate = `/${(await project.run("status", "--json")).json.run}/gates/review`;
+    const outgoing = (await runs.get(`${gate}/review`)).json.subjects.filter(({ key }) =>
+      key.startsWith("outgoing:"),
+    );
+    const patches = await Promise.all(
+      outgoing.map(({ key, after }) => runs.get(`${gate}/patch?${new URLSearchParams({ key, after })}`)),
+    );
+
+    expect(patches.map(({ json }) => json)).toEqual([
+      { patch: null, note: expect.stringContaining("not shown") },
+      { patch: changes[1].patch, note: null },
+    ]);
   });
 
   test("is found in a merge, on its side branch, and in a file that is now ignored", async ({

@@ -48,7 +48,7 @@ const uninstall: CommandDefinition<unknown, [HostName | undefined]> = {
 function defineHookCommand(
   name: string,
   summary: string,
-  handler: keyof typeof import("../hooks.ts"),
+  handler: "runGuardHook" | "runStopHook",
 ): CommandDefinition<HookFlags> {
   const host = new Option("--host <agent>", "whose input it is (default: told from the input)");
   const examples = [[`hook ${name} < input`, "try it on what the hook would be given"]] as const;
@@ -57,10 +57,19 @@ function defineHookCommand(
     name,
     summary,
     examples,
-    declare: (command) => (name === "pre-push" ? command : command.addOption(host.choices(agentHostNames))),
+    declare: (command) => command.addOption(host.choices(agentHostNames)),
     execute: async (invocation, flags) => (await import("../hooks.ts"))[handler](invocation, flags),
   };
 }
+
+const prePush: CommandDefinition<unknown, [string | undefined, string | undefined]> = {
+  name: "pre-push",
+  summary: "answer git's pre-push hook: exit 1 stops the push",
+  examples: [["hook pre-push origin URL < input", "try it on what the hook would be given"]],
+  declare: (command) => command.argument("[remote]", "the remote's name").argument("[url]", "its URL"),
+  execute: async (invocation, _flags, remote, url) =>
+    (await import("../hooks.ts")).runPrePushHook(invocation, { remote, url }),
+};
 
 export const hook: CommandFamily = {
   name: "hook",
@@ -79,6 +88,6 @@ export const hook: CommandFamily = {
       "answer a coding agent that is about to stop with the checks that do not hold",
       "runStopHook",
     ),
-    defineHookCommand("pre-push", "answer git's pre-push hook: exit 1 stops the push", "runPrePushHook"),
+    prePush,
   ],
 };

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
+import { getOutgoingPath, isOutgoingKey } from "../../gates/outgoing.ts";
 import { findDecisionInForce } from "../../rules/decision-in-force.ts";
 import { escapeGlob } from "../../subjects/glob/escape.ts";
 import { compileExclusion } from "../../subjects/glob/exclusion.ts";
@@ -15,6 +16,7 @@ import type { Baseline } from "./review/baseline.ts";
 import { type ComparedGate, type ComparisonOptions, withComparison } from "./review/compare.ts";
 import type { ReaderLocation } from "./review/decided-content.ts";
 import { describeLastSeen, summarizeInForce } from "./review/decisions.ts";
+import { buildOutgoingPatch } from "./review/outgoing-patch.ts";
 import { buildMaskedPatch, countPatchLines, emptyContent } from "./review/patch.ts";
 import { listRefusedDecisions } from "./review/refusals.ts";
 import { buildWithheldPatch, findRemoteRefusal } from "./review/remote-content.ts";
@@ -88,7 +90,7 @@ function compileFilter(paths: readonly string[]): (key: string) => boolean {
   });
   const { hasFile } = compileExclusion(patterns);
 
-  return (key) => hasFile(resolve(root, key));
+  return (key) => hasFile(resolve(root, isOutgoingKey(key) ? getOutgoingPath(key) : key));
 }
 
 async function buildChanges(
@@ -129,6 +131,8 @@ async function buildPatch(
   secrecy: KnownSecrets,
 ): Promise<PatchView> {
   if (before === after) return { patch: null, note: null };
+
+  if (after && isOutgoingKey(key)) return buildOutgoingPatch(key, { bound, snapshot, reader }, secrecy);
 
   const subject = bound.found.get(key);
   const old = before === undefined ? undefined : await baseline.read(from, before, maxKeptBytes);

@@ -12,6 +12,7 @@ import {
   toLinkKey,
   toModeKey,
 } from "../../../gates/drift.ts";
+import { isOutgoingKey } from "../../../gates/outgoing.ts";
 import type { SubjectSet } from "../../../gates/subject-set.ts";
 import { type ChangeBase, findBase, listCommits } from "../../../git/base.ts";
 import { getDecisionSubjects } from "../../../journal/decisions.ts";
@@ -31,6 +32,7 @@ import { createAttributeDescriber } from "./attribute-notes.ts";
 import { type Baseline, emptyBaseline, openCommitBaseline, openDecisionBaseline } from "./baseline.ts";
 import type { ReaderLocation } from "./decided-content.ts";
 import { findFoldReasons } from "./folding.ts";
+import { outgoingNote } from "./outgoing-patch.ts";
 import { findRenames } from "./renames.ts";
 import type { SubjectView } from "./views.ts";
 
@@ -159,7 +161,7 @@ async function listSubjects(
       from,
       before: old,
       after: now,
-      note,
+      note: now && isOutgoingKey(key) ? outgoingNote : note,
     };
   });
 }

@@ -4,6 +4,7 @@
 import { computeDigest, type Digest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { getOwn } from "../../../core/json.ts";
+import { isOutgoingKey } from "../../../gates/outgoing.ts";
 import type { Subject, SubjectSet } from "../../../gates/subject-set.ts";
 import { findBase } from "../../../git/base.ts";
 import { findDecisionInForce } from "../../../rules/decision-in-force.ts";
@@ -17,6 +18,7 @@ import { getRunWorkspace } from "../../runs/runner.ts";
 import { type RunChoice, type SelectedRun, selectGate } from "../../runs/select.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
 import { type Baseline, openCommitBaseline, openDecisionBaseline } from "./baseline.ts";
+import { buildOutgoingPatch } from "./outgoing-patch.ts";
 import { buildMaskedPatch, emptyContent, maskBytes } from "./patch.ts";
 import { buildWithheldPatch, findRemoteRefusal, type SubjectVersion } from "./remote-content.ts";
 import type { PatchView, SubjectView } from "./views.ts";
@@ -42,6 +44,10 @@ export async function getSubjectPatch(
   if (subject?.digest !== versions.after || !(versions.before || versions.after))
     throw createMismatchError(id);
   if (versions.before === versions.after) return { patch: null, note: "its content is unchanged" };
+  if (subject && isOutgoingKey(versions.key)) {
+    const source = { bound, snapshot: resolver.snapshot, reader: "remote" } as const;
+    return buildOutgoingPatch(versions.key, source, getKnownSecrets(ws, selected));
+  }
   if ((subject?.size ?? 0) > maxPatchedBytes) return { patch: null, note: "not shown: it is over 8 MiB" };
 
   const now = subject && (await readCurrentVersion(id, versions.key, subject, resolver.snapshot));
