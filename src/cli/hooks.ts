@@ -4,6 +4,7 @@ import { guardToolCall } from "../hooks/guard.ts";
 import type { AgentHost, AgentHostName, HookEvent } from "../hooks/hosts/host.ts";
 import { agentHosts, detectHost } from "../hooks/hosts/table.ts";
 import { parseHookEvent, parseToolCall, readHookInput } from "../hooks/input.ts";
+import type { PushDestination } from "../hooks/pre-push.ts";
 import type { HookRefusal } from "../hooks/refusal.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
@@ -13,7 +14,7 @@ import { escapeForTerminal } from "./terminal/escape.ts";
 /** The one exit code on which every agent stops a call. */
 const blockExitCode = 2;
 
-const personOnly = /^proviso (approve|waive|resolve|review)( |$)/;
+const personOnly = /^proviso (approve|approve-rewrite|waive|resolve|review)( |$)/;
 
 export interface HookFlags {
   readonly host?: AgentHostName;
@@ -74,9 +75,12 @@ async function readEvent(flags: HookFlags): Promise<{ host: AgentHost; event: Ho
   return { host, event };
 }
 
-export async function runPrePushHook(invocation: Invocation): Promise<ExitCode> {
+export async function runPrePushHook(
+  invocation: Invocation,
+  destination: PushDestination,
+): Promise<ExitCode> {
   const { guardPush } = await import("../hooks/pre-push.ts");
-  const refusal = await guardPush(await invocation.open(), await readHookInput(process.stdin));
+  const refusal = await guardPush(await invocation.open(), await readHookInput(process.stdin), destination);
   if (!refusal) return exitCodes.succeeded;
 
   await invocation.err.lines(["proviso stopped this push.", ...renderRefusal(refusal, false)]);

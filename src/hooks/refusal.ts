@@ -35,19 +35,13 @@ export async function findHookRefusal(
   const about = commit ? ` for ${commit.name} (${commit.id.slice(0, 12)})` : "";
   const reason = `${operation} is not authorized${about}: ${explanation.replace(/\.$/, "")}.`;
 
-  // Checking or approving again would not help, since both look at the working tree.
-  if (commit && (await askAuthorization(ws, operation)).authorized) {
-    const advice = "The working tree is authorized, but this commit differs from it.";
-    return { reason: `${reason} ${advice} Commit those files and push that commit.`, next: ["git status"] };
-  }
-
   return { reason, next };
 }
 
 type AuthorizationAnswer = Pick<AuthorizationView, "authorized" | "explanation" | "next">;
 
 function askAuthorization(ws: Workspace, operation: string, rev?: string): Promise<AuthorizationAnswer> {
-  return authorizeOperation(ws, operation, { rev, isAttempt: true }).catch((error: unknown) => {
+  return authorizeOperation(ws, operation, { rev, isAttempt: true, isSent: true }).catch((error: unknown) => {
     if (!(error instanceof ProvisoError && error.code === "RUN_ELSEWHERE")) throw error;
 
     const explanation = "only another runner has a run for it, whose files are not knowable from here";

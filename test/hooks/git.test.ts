@@ -3,10 +3,7 @@ import { approve, files, repository, sh, workflow } from "./repository.ts";
 
 const push = (project, ...words) => project.exec(["git", "push", "origin", ...words]);
 
-test.concurrent("every pushed ref is judged on its commit, and a deletion on the working tree", async ({
-  scratch,
-  expect,
-}) => {
+test.concurrent("every pushed ref is judged on its commit", async ({ scratch, expect }) => {
   const project = await repository(scratch(files));
   await sh(project, "proviso hook install git");
   expect((await push(project, "main")).stderr).toContain("Next: proviso run");
@@ -20,10 +17,6 @@ test.concurrent("every pushed ref is judged on its commit, and a deletion on the
   expect(await sh(project, "git ls-remote origin")).toBe("");
 
   expect((await push(project, "main", "v1")).code).toBe(0);
-  expect((await push(project, ":v1")).code).toBe(1);
-
-  project.write({ "a.txt": "two\n" });
-  expect((await push(project, ":v1")).code).toBe(0);
 });
 
 test.concurrent.for([

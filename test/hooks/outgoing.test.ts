@@ -237,3 +237,41 @@ describe.concurrent("a commit is compared as git compares it", () => {
     await sh(project, `${approve} && git push -q origin HEAD`);
   });
 });
+
+describe.concurrent("the advice for a refused commit works as typed", () => {
+  const follow = async (project: Scratch, ...refs: string[]): Promise<string> => {
+    const { stderr } = await push(project, ...refs);
+
+    return sh(project, stderr.match(/(?<=^(Next:| {5}) ).*/gm)?.join(" && ") ?? "false");
+  };
+
+  test("when approved files are not committed", async ({ scratch, expect }) => {
+    const project = await start(scratch, { gone: "x" });
+    await sh(
+      project,
+      `echo two > a.txt && git commit -qam two && echo three > a.txt && echo x > "it's new" && echo x > notes && git rm -q gone && ${approve}`,
+    );
+
+    await follow(project);
+    expect((await push(project)).code).toBe(0);
+    expect(await sh(project, "git status --short")).toBe("?? notes\n");
+  });
+
+  test("when another branch is checked out", async ({ scratch, expect }) => {
+    const project = await start(scratch);
+    await sh(project, `git switch -qc side && ${leak} && git switch -q main && ${approve}`);
+
+    await follow(project, "side");
+    expect(await listOutgoing(project)).toEqual(["key.txt"]);
+    await sh(project, "proviso approve review && git push -q origin side");
+  });
+
+  test("when the repository has no remote", async ({ scratch, expect }) => {
+    const project = await start(scratch);
+    await sh(project, `git remote remove origin && ${leak} && ${approve}`);
+
+    expect((await project.exec(["git", "push", "../remote.git", "main"])).stderr).toContain("git remote add");
+    await sh(project, "git remote add origin ../remote.git");
+    expect(await listOutgoing(project)).toEqual(["key.txt"]);
+  });
+});

@@ -1,6 +1,7 @@
 // A push that rewrites or deletes a remote's history, through git's hook, the agents' guard and a step.
 import { describe } from "vitest";
 import { type Files, type Result, type Scratch, test } from "../support/project.ts";
+import { down, enter, hasTerminal, onTerminal } from "../support/terminal.ts";
 import { approve, bash, files, repository, sh } from "./repository.ts";
 
 const agent = { env: { PROVISO_ACTOR: "agent:test" } };
@@ -132,6 +133,29 @@ describe.concurrent("a rewrite or deletion", () => {
     await sh(project, "git remote add gone ../gone.git");
     expect((await bash(project, "git push -f gone main:main")).stderr).toContain("is not known");
   });
+
+  test.skipIf(!hasTerminal)(
+    "waits in the inbox once, and is decided in `proviso review`",
+    async ({ scratch, expect, onTestFinished }) => {
+      const project = await start(scratch);
+      await run(project, "git push -f; git commit -q --amend -m again; git push -f; git push -f");
+
+      const to = (await sh(project, "git rev-parse HEAD")).trim();
+      expect((await project.run("inbox", "--json")).json.items).toMatchObject([
+        { for: "rewrite", rewrite: { to } },
+      ]);
+      expect((await project.run("review")).stdout).toMatch(
+        /It drops 1 commit.*Next: proviso approve-rewrite/s,
+      );
+
+      const terminal = onTerminal(project, { onTestFinished }, ["review"]);
+      await terminal.sees("May this push go out?");
+      terminal.type(`${down}${enter}`);
+      expect(await terminal.code).toBe(0);
+      expect((await project.run("inbox", "--json")).json.items).toEqual([]);
+      await sh(project, "git push -f");
+    },
+  );
 
   test("by a step stops the run until a person approves it", async ({ scratch, expect }) => {
     const steps = [

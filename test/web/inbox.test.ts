@@ -140,3 +140,24 @@ test("a review that went stale after its run succeeded is listed, with the opera
   await item.waitFor({ state: "detached" });
   expect((await inbox()).filter(({ workflow }) => workflow === "daily")).toEqual([]);
 });
+
+test("a refused force-push shows the commits that it drops, and is allowed from the page", async () => {
+  const { project } = web.server;
+  const steps = [{ id: "may-push", run: "true", gate: { binds: ["daily.md"], grants: ["push"] } }];
+  const sh = (line) => project.exec(["sh", "-c", line]);
+  project.write({ "push.yaml": { name: "push", steps } });
+  await sh(
+    "git init -qb main && git add daily.md && git commit -qm 'first try' && git init -q --bare ../remote.git && " +
+      "git remote add origin ../remote.git && git push -qu origin main && git commit -q --amend -m second && " +
+      "proviso hook install git && proviso run push.yaml",
+  );
+  expect((await sh("git push -f")).code).toBe(1);
+
+  const { item } = await openItem("refs/heads/main");
+  await item.getByText(/first try/).waitFor();
+  await item.getByRole("radio", { name: /^Allow it/ }).check();
+  await item.getByRole("button", { name: "Decide" }).click();
+  await item.waitFor({ state: "detached" });
+
+  expect((await sh("git push -f")).code).toBe(0);
+});

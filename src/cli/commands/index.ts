@@ -2,6 +2,7 @@
 import type { CommandDefinition, CommandFamily } from "../command.ts";
 import { answer } from "./answer.ts";
 import { apply } from "./apply.ts";
+import { approveRewrite } from "./approve-rewrite.ts";
 import { authorize } from "./authorize.ts";
 import { budget } from "./budget.ts";
 import { completion } from "./completion.ts";
@@ -33,7 +34,7 @@ const written = {
   "Set up:": [init, check, hook, notify, doctor, completion],
   "Run:": [run, resume, cancel, revoke, resolve, answer, budget],
   "Look:": [status, runs, why, diff, log],
-  "Decide:": [review, approve, reject, requestChanges, waive, authorize],
+  "Decide:": [review, approve, reject, requestChanges, waive, approveRewrite, authorize],
   "Verify:": [verify, calibrate],
   "Context:": [context],
   "Route:": [strategy],

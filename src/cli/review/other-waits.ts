@@ -2,6 +2,7 @@
 import type { InboxItem } from "../../project/queries/inbox/views.ts";
 import { askToChoose, askYesOrNo } from "../prompts.ts";
 import { formatBudget } from "../render/cost.ts";
+import { renderRewrite, renderRewriteDecision } from "../render/rewrite.ts";
 import { renderNext } from "../render/status-line.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
 import type { AfterReview, ReviewContext } from "./decision.ts";
@@ -82,6 +83,29 @@ export async function reviewResume(context: ReviewContext, item: InboxItem): Pro
     context,
     `The doubt in run ${other.run} is resolved. Resuming lets this run do ${step} too.`,
   );
+}
+
+export async function reviewRewrite(
+  { screen, runs, signal }: ReviewContext,
+  { rewrite }: InboxItem,
+): Promise<AfterReview> {
+  if (!rewrite) return "stop";
+
+  const { id } = rewrite;
+  await screen.lines(renderRewrite(await runs.call("rewrite", { id })));
+
+  const choices = [
+    { value: "approved", label: "Allow it" },
+    { value: "rejected", label: "Refuse it" },
+  ] as const;
+  const decision = await askToChoose("May this push go out?", choices, later, signal);
+  if (!decision) return "stop";
+
+  const view = await runs.call("decideRewrite", { id, decision });
+  await screen.lines(renderRewriteDecision({ ...view, next: [] }, screen));
+
+  // A next command means that a step of the run was the one to push.
+  return view.next.length > 0 ? "start" : "look";
 }
 
 async function askToResume(context: ReviewContext, reason: string): Promise<AfterReview> {

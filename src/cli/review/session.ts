@@ -14,7 +14,13 @@ import { renderRunSummary } from "../render/run.ts";
 import { renderStatusLine } from "../render/status-line.ts";
 import type { RunsClient } from "../runs-client.ts";
 import { type AfterReview, hasOutdatedChecks, type ReviewContext, reviewGate } from "./decision.ts";
-import { reviewBudget, reviewCallback, reviewResolution, reviewResume } from "./other-waits.ts";
+import {
+  reviewBudget,
+  reviewCallback,
+  reviewResolution,
+  reviewResume,
+  reviewRewrite,
+} from "./other-waits.ts";
 
 interface ReviewSession extends ReviewContext {
   readonly follow: ReturnType<typeof followRuns>["follow"];
@@ -30,6 +36,7 @@ const reviewers: Readonly<
   resolution: reviewResolution,
   budget: reviewBudget,
   resume: reviewResume,
+  rewrite: reviewRewrite,
 };
 
 export async function reviewInteractively(
@@ -86,8 +93,8 @@ export async function reviewInteractively(
   ) as ExitCode;
 }
 
-function getItemKey({ run, step, visit, for: what, doubt }: InboxItem): string {
-  return [run, step, visit, what, doubt?.attempt].join(" ");
+function getItemKey({ run, step, visit, for: what, doubt, rewrite }: InboxItem): string {
+  return [run, step, visit, what, doubt?.attempt, rewrite?.id].join(" ");
 }
 
 /** The next item of the run in hand, or the only one that there ever was. Otherwise the person chooses. */

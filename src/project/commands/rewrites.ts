@@ -13,6 +13,7 @@ import {
 } from "../../journal/rewrites.ts";
 import { findRewriteRefusal, type RewriteRefusal } from "../../rules/pushes.ts";
 import { listGrantingGates } from "../../workflow/structure.ts";
+import { announceWaits } from "../notify/announce.ts";
 import type { RewriteView } from "../rewrite-view.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
 import { appendToProject } from "../runs/project-journal.ts";
@@ -36,7 +37,10 @@ export async function requestRewrites(
   const listRequests = ({ rewrites: known }: typeof project) =>
     refusals.flatMap(({ rewrite }) => createRewriteRequest(known, state.run, rewrite, Date.now()) ?? []);
 
-  if (listRequests(project).length > 0) await appendToProject(store, ws.actor, listRequests);
+  if (listRequests(project).length > 0) {
+    await appendToProject(store, ws.actor, listRequests);
+    announceWaits(ws, state.run);
+  }
 
   return refusals;
 }

@@ -1,6 +1,6 @@
 import { joinClauses } from "../../rules/explain.ts";
 import { explainRefusal } from "../../rules/explain-refusal.ts";
-import { findRunRefusal, type PermissionRefusal } from "../../rules/permission.ts";
+import { findRunRefusal, isGateRefusal, type PermissionRefusal } from "../../rules/permission.ts";
 import type { GateEvaluations } from "../../rules/standings.ts";
 import { listGrantingGates } from "../../workflow/structure.ts";
 import { listDueGates, suggestForRefusal } from "../runs/advice.ts";
@@ -70,6 +70,25 @@ export async function authorizeOperation(
     revision?.close(),
   );
   if (!permission.allowed) {
+    if (rev !== undefined && permission.reasons.some(isGateRefusal)) {
+      const advice = await (await import("./commit-advice.ts")).adviseOnCommit({
+        dir: getRunWorkspace(ws, selected).dir,
+        rev,
+        changed: [...standings.values()].flatMap(({ changed }) => changed),
+        isWorkingTreeAuthorized: async () =>
+          (await checkPermission(ws, selected, { operation })).permission.allowed,
+      });
+
+      if (advice) {
+        const view = await refuse(standings, permission.reasons);
+        return {
+          ...view,
+          explanation: `${view.explanation.replace(/\.$/, "")}. ${advice.remark}`,
+          next: advice.next,
+        };
+      }
+    }
+
     if (options.isAttempt && listDueGates(state, standings, permission.reasons).length > 0) {
       noteRefusal(ws.home, state, operation);
       (await import("../notify/announce.ts")).announceWaits(ws, run);

@@ -34,7 +34,7 @@ export async function adviseOnCommit({
 }: RefusedCommit): Promise<CommitAdvice | undefined> {
   if (changed.some(isOutgoingKey) && !(await hasRemote(dir))) {
     const remark =
-      "a review shows what earlier commits hold only once the repository has a remote, so add one with `git remote add`";
+      "A review shows what earlier commits hold only once the repository has a remote, so add one with `git remote add`";
     return { remark, next: [] };
   }
 
@@ -42,7 +42,7 @@ export async function adviseOnCommit({
   if (id && id !== head) return adviseCheckout(dir, id);
   if (!(await isWorkingTreeAuthorized())) return undefined;
 
-  const remark = "the working tree is authorized, but this commit differs from it, so commit those files";
+  const remark = "The working tree is authorized, but this commit differs from it, so commit those files";
   const paths = [...new Set(changed.flatMap((key) => keyToPath(key) ?? []))];
   if (paths.length === 0 || paths.length > maxNamedFiles) return { remark, next: ["git status"] };
 
@@ -63,7 +63,7 @@ export async function adviseOnCommit({
 
 async function adviseCheckout(dir: string, id: string): Promise<CommitAdvice> {
   const branch = await findBranchAt(dir, id);
-  const remark = "checks and reviews read the working tree, so check this commit out first";
+  const remark = "Checks and reviews read the working tree, so check this commit out first";
 
   if (!branch?.worktree)
     return {
@@ -72,7 +72,7 @@ async function adviseCheckout(dir: string, id: string): Promise<CommitAdvice> {
     };
 
   return {
-    remark: `this commit is checked out in ${branch.worktree}, so review it and push it from there`,
+    remark: `This commit is checked out in ${branch.worktree}, so review it and push it from there`,
     next: [`cd ${quoteWord(branch.worktree)}`],
   };
 }

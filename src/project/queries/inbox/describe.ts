@@ -22,6 +22,7 @@ export function describeWait(item: InboxItem): string {
     budget: `the budget ${budget}`,
     callback: "an answer",
     resume: "a resume",
+    rewrite: `approval to ${item.rewrite?.to ? "overwrite" : "delete"} it on ${item.rewrite?.remote}`,
   };
 
   const place = worktree?.name ? ` in the worktree ${worktree.name}` : "";

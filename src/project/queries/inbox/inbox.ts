@@ -17,6 +17,7 @@ import { type RunChoice, resolveRunId } from "../../runs/select.ts";
 import type { Workspace } from "../../workspace.ts";
 import { dependsOnFiles, type RunRole, updateDecisionItems } from "./decisions.ts";
 import { listInboxItems } from "./items.ts";
+import { listRewriteItems } from "./rewrites.ts";
 import type { InboxItem, InboxView, RunWait } from "./views.ts";
 
 interface RunItems {
@@ -48,9 +49,12 @@ export async function listInbox(ws: Workspace, choice: RunChoice = {}): Promise<
     ws.tenant === undefined ? findNotifyWarning(ws.home) : undefined,
   ].flatMap((warning) => warning ?? []);
 
+  const rewrites = (await listRewriteItems(store)).filter(({ run }) => run === (named ?? run));
+
   return {
     items: [...byRun.values()]
       .flatMap(({ items = [] }) => items)
+      .concat(rewrites)
       .sort((a, b) => Date.parse(a.since) - Date.parse(b.since)),
     broken: [...byRun].flatMap(([run, { items }]) => (items ? [] : [run])),
     ...(warnings.length > 0 && { warnings }),

@@ -1,5 +1,6 @@
 // What the inbox answers with.
 import * as z from "zod";
+import { requestedRewrite } from "../../rewrite-view.ts";
 import { type Infer, texts } from "../../view-parts.ts";
 import { inboxView as recorded, worktreeView } from "../../views.ts";
 
@@ -7,6 +8,9 @@ import { inboxView as recorded, worktreeView } from "../../views.ts";
 const inboxItem = recorded.shape.items.element.extend({
   /** Names this wait. It stays the same through edits, resumes and refusals, until somebody answers. */
   id: z.string(),
+  for: z.enum([...recorded.shape.items.element.shape.for.options, "rewrite"]),
+  /** For a `rewrite`: a force-push or deletion that was refused. `step` is then its ref. */
+  rewrite: requestedRewrite.optional(),
   /** Absent for a run of the main checkout that is seen from there. */
   worktree: worktreeView.optional(),
   /** For a `decision`: the run has not stopped for it, but the last decision no longer holds. */

@@ -1,7 +1,16 @@
 // The inbox: everything that waits for a person, with a form or a link for each item.
 
 import "./inbox.css";
-import { CircleHelp, Coins, History, type LucideIcon, MessageSquareReply, Pause, Stamp } from "lucide-react";
+import {
+  CircleHelp,
+  Coins,
+  GitBranch,
+  History,
+  type LucideIcon,
+  MessageSquareReply,
+  Pause,
+  Stamp,
+} from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { Link } from "wouter";
 import type { InboxItem } from "../../../../src/project/queries/inbox/views.ts";
@@ -18,6 +27,7 @@ import { CallbackItem } from "./callback.tsx";
 import type { ItemProps } from "./form.tsx";
 import { ResolutionItem } from "./resolution.tsx";
 import { ResumeItem } from "./resume.tsx";
+import { RewriteItem } from "./rewrite.tsx";
 
 interface ItemKind {
   readonly Icon: LucideIcon;
@@ -38,6 +48,7 @@ const kinds: Readonly<Record<InboxItem["for"] | "outdated", ItemKind>> = {
   },
   outdated: { Icon: History, tone: "warn", headline: "is out of date", Body: ResolutionItem },
   resume: { Icon: Pause, tone: "warn", headline: "was held back by another run", Body: ResumeItem },
+  rewrite: { Icon: GitBranch, tone: "warn", headline: "would be overwritten or deleted", Body: RewriteItem },
 };
 
 export default function InboxPage(): ReactElement {
