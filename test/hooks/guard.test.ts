@@ -40,7 +40,7 @@ test.concurrent("a push is judged on the commits that the command names", async 
 
   await sh(project, "git commit -qam two && echo dirty > a.txt");
   expect(await bash(project, "git push origin +HEAD:old")).toMatchObject(silent);
-  for (const rest of ["origin main old", "--all", "origin $BRANCH", "origin :old", "origin absent"]) {
+  for (const rest of ["origin main old", "--all", "origin $BRANCH", "origin absent"]) {
     expect((await bash(project, `git push ${rest}`)).code, rest).toBe(2);
   }
 

@@ -93,7 +93,7 @@ describe.concurrent("content that only an earlier commit holds", () => {
     ]);
 
     const server = await Server.start(project);
-    onTestFinished(() => server.stop());
+    onTestFinished(() => server.cleanUp());
     const runs = runsOf(server, await server.makeToken({ name: "person", actor: "human" }));
     const gate = `/${(await project.run("status", "--json")).json.run}/gates/review`;
     const outgoing = (await runs.get(`${gate}/review`)).json.subjects.filter(({ key }) =>

@@ -7,6 +7,7 @@ import { type ExitCode, exitCodes } from "../command.ts";
 import type { RunFlag } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 import { renderDiff } from "../render/diff.ts";
+import { renderRewrite } from "../render/rewrite.ts";
 import { renderNext, renderStatusLine } from "../render/status-line.ts";
 import type { RunsClient } from "../runs-client.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
@@ -47,10 +48,18 @@ export async function reportWaiting(
 
 async function renderItem(
   runs: RunsClient,
-  { run, step, for: what }: InboxItem,
+  { run, step, for: what, rewrite }: InboxItem,
   base: string | undefined,
   style: Style,
 ): Promise<string[]> {
+  if (rewrite) {
+    const approve = runs.adaptAdvice(`proviso approve-rewrite ${rewrite.id}`);
+    return [
+      ...renderRewrite(await runs.call("rewrite", { id: rewrite.id })),
+      ...renderNext([approve], style),
+    ];
+  }
+
   const shown = what === "decision" ? await runs.call("diff", { gate: step, run, base }) : undefined;
   const view = await runs.call("status", { run });
   if (!shown)

@@ -32,6 +32,7 @@ beforeAll(() => {
   fs.mkdirSync(join(dir, "dist"));
   fs.writeFileSync(join(dir, "push.sh"), 'git pull --rebase\ngit push origin "$1"\n');
   fs.writeFileSync(join(dir, "branch.sh"), 'git push origin "$(git branch --show-current)"\n');
+  fs.writeFileSync(join(dir, "force.sh"), 'git push -f origin "$1"\n');
   git("init", "-b", "main");
   git("init", "other");
   commit("old");
@@ -80,7 +81,6 @@ test.each([
   ["sh push.sh dev", ["dev"]],
   ["./branch.sh", ["head"]],
   ['sh push.sh "$(cat ref)"', ["head"]],
-  ["git push origin :dev", []],
   ["echo git push; npm run loop", []],
 ])("%j sends %j", async (command, expected) => {
   const { commits, unknown } = await find(command);
@@ -96,6 +96,8 @@ test.each([
   ["git fetch && git push origin origin/main:live", "origin/main is not known until the step runs"],
   ["test -f x && REF=main; git push origin $REF", "With $REF"],
   ["git worktree add w dev && cd w && git push", "`git worktree` may change"],
+  ["git push origin :dev", "must name a remote"],
+  ['sh force.sh "$(cat ref)"', "does not show which commits"],
   ["git push --all", "With --all"],
   ["git push origin nothing", "nothing names no commit"],
 ])("%j cannot be judged beforehand", async (command, reason) => {
