@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type FileFault, fileFault } from "../core/file-tree.ts";
 import type { ParsedPush, RefSpec } from "../gates/guard/push.ts";
 import type { Rewrite } from "../journal/rewrites.ts";
-import type { RefSource, UnknownPush } from "./push-refs.ts";
+import type { RefSource, UnknownPush } from "./push.ts";
 import { findRewrite, isFastForward } from "./rewrites.ts";
 import { readGitOutput, startGit } from "./run.ts";
 
@@ -83,6 +83,20 @@ export async function predictRewrites(
   }
 
   return rewrites;
+}
+
+/** What `git push --mirror` would delete: the remote's refs that this repository lacks. */
+export async function listMirrorDeletions(dir: string, url: string): Promise<RemoteRefs | FileFault> {
+  const [there, here] = await Promise.all([
+    listRemoteRefs(dir, url),
+    readGitOutput(dir, ["for-each-ref", "--format=%(refname)"]),
+  ]);
+  if ("reason" in there) return there;
+  if (typeof here !== "string") return here;
+
+  const kept = new Set(here.split("\n"));
+
+  return new Map([...there].filter(([ref]) => !kept.has(ref)));
 }
 
 async function predictRewrite(

@@ -3,7 +3,8 @@
 import type { ShellCommand } from "../gates/guard/commands.ts";
 import { parsePackageCall } from "../gates/guard/package-scripts.ts";
 import { movesRefs } from "../gates/guard/push.ts";
-import { type PushedCommit, type RefSource, resolveRef, type UnknownPush } from "./push-refs.ts";
+import type { PushedCommit, RefSource, UnknownPush } from "./push.ts";
+import { resolveRef } from "./push-refs.ts";
 import { readGitOutput } from "./run.ts";
 
 /** What a ref will point at. `undefined` stands for a commit that the step makes from the working tree. */

@@ -2,7 +2,7 @@
 
 import { quoteWord } from "../core/shell-word.ts";
 import type { Rewrite } from "../journal/rewrites.ts";
-import type { UnknownPush } from "./push-refs.ts";
+import type { UnknownPush } from "./push.ts";
 import { findCommitId } from "./queries.ts";
 import { readGitOutput } from "./run.ts";
 

@@ -13,6 +13,10 @@ export async function isTurnedOff(folder: string, setting: string): Promise<bool
   );
 }
 
+export async function isTurnedOn(folder: string, setting: string): Promise<boolean> {
+  return (await readGitOutput(folder, ["config", "--type=bool", "--get", setting])) === "true";
+}
+
 /**
  * Whether `core.fileMode` is off. Every snapshot asks, so git is started only if the config file leaves it in
  * doubt.

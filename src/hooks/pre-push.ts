@@ -1,8 +1,12 @@
 // Git's pre-push hook: refuses a push whose commits are not authorized, or that rewrites history without approval.
 
+import { basename } from "node:path";
 import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts";
+import { listMirrorDeletions } from "../git/forced-push.ts";
 import { findRewrite } from "../git/rewrites.ts";
+import { isTurnedOn } from "../git/settings.ts";
 import type { Rewrite } from "../journal/rewrites.ts";
+import { findAncestorCommand } from "../process/ancestors.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
 import { invalidInputError } from "./input.ts";
@@ -28,6 +32,20 @@ export async function guardPush(
   { remote = "", url = "" }: PushDestination = {},
 ): Promise<HookRefusal | undefined> {
   const updates = input.split(/\r?\n/).filter(Boolean).map(parseRefUpdate);
+
+  if (await isMirrorPush(ws.dir, remote)) {
+    if (!url) return refuseOldHook("refs");
+
+    const deletions = await listMirrorDeletions(ws.dir, url);
+    if ("reason" in deletions)
+      return {
+        reason: `The remote ${deletions.reason}, so what a mirror push would delete is not known.`,
+        next: [],
+      };
+
+    for (const [ref, from] of deletions)
+      if (!updates.some((one) => one.ref === ref)) updates.push({ ref, from, to: null });
+  }
   if (updates.length === 0) return undefined;
 
   const commits = updates.flatMap(({ ref, to }) => (to ? { name: ref, id: to } : []));
@@ -37,11 +55,7 @@ export async function guardPush(
     const rewrite = from && (await findRewrite(ws.dir, { remote, url, ref, from, to }));
     if (!rewrite) continue;
 
-    if (!url)
-      return {
-        reason: `The push would overwrite or delete ${ref}, and the installed hook is too old to say on which remote.`,
-        next: ["proviso hook install git"],
-      };
+    if (!url) return refuseOldHook(ref);
     if ("unknown" in rewrite) return { reason: rewrite.unknown, next: rewrite.next ?? [] };
     rewrites.push(rewrite);
   }
@@ -52,6 +66,25 @@ export async function guardPush(
   }
 
   return undefined;
+}
+
+/** Git does not tell its hook what a mirror push deletes, nor that it is one. */
+async function isMirrorPush(dir: string, remote: string): Promise<boolean> {
+  const command = findAncestorCommand(
+    (words) => words.includes("push") && words.some((word) => basename(word) === "git"),
+  );
+
+  return (
+    command?.some((word) => word.length > 2 && "--mirror".startsWith(word)) ||
+    isTurnedOn(dir, `remote.${remote}.mirror`)
+  );
+}
+
+function refuseOldHook(what: string): HookRefusal {
+  return {
+    reason: `The push may overwrite or delete ${what}, and the installed hook is too old to say on which remote.`,
+    next: ["proviso hook install git"],
+  };
 }
 
 /** Parses `LOCAL_REF LOCAL_ID REMOTE_REF REMOTE_ID` from the right, since the local ref may contain spaces. */

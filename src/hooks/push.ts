@@ -3,7 +3,8 @@
 import { ProvisoError } from "../core/error.ts";
 import type { ShellCommand } from "../gates/guard/commands.ts";
 import { movesRefs, parsePush } from "../gates/guard/push.ts";
-import { type ResolvedPush, resolvePush } from "../git/push-refs.ts";
+import type { ResolvedPush } from "../git/push.ts";
+import { resolvePush } from "../git/push-refs.ts";
 import { computeRewriteId, type Rewrite } from "../journal/rewrites.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { explainRewriteRefusal } from "../rules/pushes.ts";

@@ -1,7 +1,7 @@
 // Asks whether a guard's operation is authorized, and words the refusal that a hook prints.
 
 import { ProvisoError } from "../core/error.ts";
-import type { PushedCommit } from "../git/push-refs.ts";
+import type { PushedCommit } from "../git/push.ts";
 import { authorizeOperation } from "../project/queries/authorize.ts";
 import type { AuthorizationView } from "../project/views.ts";
 import type { Workspace } from "../project/workspace.ts";

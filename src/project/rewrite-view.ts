@@ -14,6 +14,8 @@ export const requestedRewrite = z.object({
 
 export const rewriteView = requestedRewrite.extend({
   run: z.string(),
+  /** Finishes the sentence "The push would". */
+  summary: z.string(),
   state: z.enum(["waiting", "approved", "rejected", "expired"]),
   /** The commits that the remote would lose, newest first. `null` if this clone lacks them. */
   dropped: z

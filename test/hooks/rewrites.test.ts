@@ -11,7 +11,7 @@ async function start(scratch: (files: Files) => Scratch): Promise<Scratch> {
   const project = await repository(scratch(files));
   await sh(
     project,
-    `git tag -am v v1 && git push -qu origin main main:old v1 && git commit -q --amend -m amended && proviso hook install git && ${approve}`,
+    `git tag -am v v1 && git push -qu origin main && git push -q origin main:old v1 && git commit -q --amend -m amended && proviso hook install git && ${approve}`,
   );
 
   return project;
@@ -60,6 +60,17 @@ describe.concurrent("a rewrite or deletion", () => {
       ).not.toContain("refs/heads/old\n");
     },
   );
+
+  test("by a mirror is seen although git tells its hook nothing", async ({ scratch, expect }) => {
+    const project = await start(scratch);
+    await sh(
+      project,
+      "git reset -q origin/main && git remote add --mirror=push copy ../remote.git && git config alias.all 'push --mirror'",
+    );
+
+    for (const line of ["git push copy", "git all origin"])
+      expect((await run(project, line)).stderr, line).toContain("delete refs/heads/old");
+  });
 
   test("is a person's to approve, for exactly that remote, ref and pair of commits", async ({
     scratch,

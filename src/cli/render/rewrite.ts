@@ -1,18 +1,15 @@
 // Shows a push that would rewrite or delete a remote's history.
-import { describeRewrite } from "../../journal/rewrites.ts";
 import type { RewriteView } from "../../project/rewrite-view.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderNext, renderStatusLine } from "./status-line.ts";
 
 export function renderRewrite(view: RewriteView): string[] {
-  return [`The push would ${describeRewrite(view)}.`, `URL: ${view.url}`, ...listDropped(view)].map(
-    escapeForTerminal,
-  );
+  return [`The push would ${view.summary}.`, `URL: ${view.url}`, ...listDropped(view)].map(escapeForTerminal);
 }
 
 export function renderRewriteDecision(view: RewriteView, style: Style): string[] {
-  const words = `${view.state === "approved" ? "For the next 24 hours, a push may" : "No push may"} ${describeRewrite(view)}.`;
+  const words = `${view.state === "approved" ? "For the next 24 hours, a push may" : "No push may"} ${view.summary}.`;
 
   return [renderStatusLine(view.state, words, style), ...renderNext(view.next, style)];
 }

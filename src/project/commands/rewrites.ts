@@ -6,6 +6,7 @@ import { listDroppedCommits } from "../../git/rewrites.ts";
 import {
   computeRewriteId,
   createRewriteRequest,
+  describeRewrite,
   getRewriteState,
   type Rewrite,
   type RewriteDecided,
@@ -60,6 +61,7 @@ export async function getRewrite(ws: Workspace, id: string): Promise<RewriteView
     id,
     run: event.run,
     ...event.rewrite,
+    summary: describeRewrite(event.rewrite),
     state,
     dropped: dropped
       ? {
