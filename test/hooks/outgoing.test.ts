@@ -156,6 +156,27 @@ describe.concurrent("content that only an earlier commit holds", () => {
     await sh(project, "proviso audit");
   });
 
+  test("is signed with the rest, and the proof holds after the push", async ({ scratch, expect }) => {
+    const gate = { binds: ["git:."], grants: ["push"], approvers: { signers: "../signers" } };
+    const project = await repository(
+      scratch({ "proviso.yaml": { name: "w", steps: [{ id: "review", gate }] } }),
+    );
+    await sh(
+      project,
+      `ssh-keygen -q -t ed25519 -N "" -f ../key && echo "ann $(cat ../key.pub)" > ../signers && ${leak}`,
+    );
+    await sh(
+      project,
+      "proviso hook install git; proviso run; proviso approve review --key ../key && git push -q origin main",
+    );
+
+    await sh(
+      project,
+      "proviso prove push --key ../key -o ../proof.json && proviso check-proof ../proof.json --signers ../signers",
+    );
+    expect(await sh(project, "proviso export")).toContain("outgoing:key.txt@");
+  });
+
   test("holds up a step that pushes, under any operation's name", async ({ scratch, expect }) => {
     const steps = [
       { id: "review", gate: { binds: ["git:."], grants: ["ship"] } },

@@ -4,6 +4,7 @@ import { isGatePassing } from "../../gates/evaluate.ts";
 import { asObjection, getFirstSeq } from "../../journal/decisions.ts";
 import type { EffectRefusal, ResolutionAnswer } from "../../journal/events.ts";
 import { hasActionSucceeded } from "../../journal/outcome.ts";
+import { computeRewriteId } from "../../journal/rewrites.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { recommend } from "../../rules/callback.ts";
 import { wasSkipped } from "../../rules/conditions.ts";
@@ -143,7 +144,9 @@ function suggestForEffect(state: RunState, refusal: EffectRefusal): readonly Nex
     case "overtaken":
       return [{ command: "resume", retry: true }];
     case "push_unapproved":
-      return [{ command: "resume" }];
+      return refusal.rewrite
+        ? [{ command: "approve-rewrite", id: computeRewriteId(refusal.rewrite) }, { command: "resume" }]
+        : [{ command: "resume" }];
   }
 }
 

@@ -7,6 +7,7 @@ import type { Store } from "../../store/store.ts";
 /** A command to suggest. `run` is set only if it is about another run than the view's own. */
 export type NextStep = { readonly run?: string } & (
   | { readonly command: "run" | "status" | "budget" | "review" }
+  | { readonly command: "approve-rewrite"; readonly id: string }
   | { readonly command: "resume"; readonly retry?: boolean; readonly from?: string }
   | { readonly command: "log" | "why" | "diff"; readonly step: string }
   | { readonly command: "resolve"; readonly step: string; readonly answer: ResolutionAnswer }
@@ -62,7 +63,10 @@ export function formatNextStep(next: NextStep): string {
   return [
     `proviso ${next.command}`,
     ...listArguments(next),
-    next.run !== undefined && next.command !== "run" && `--run ${next.run}`,
+    next.run !== undefined &&
+      next.command !== "run" &&
+      next.command !== "approve-rewrite" &&
+      `--run ${next.run}`,
     "needs" in next && next.needs !== undefined && ` # needs ${next.needs}`,
   ]
     .filter(Boolean)
@@ -76,6 +80,8 @@ function listArguments(next: NextStep): readonly (string | false | undefined)[] 
     case "budget":
     case "review":
       return [];
+    case "approve-rewrite":
+      return [next.id];
     case "resume":
       return [next.retry && "--retry", next.from && `--from ${next.from}`];
     case "log":
