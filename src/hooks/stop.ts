@@ -7,6 +7,7 @@ import { evaluateRunGates } from "../project/runs/evaluate-gates.ts";
 import { formatNextSteps } from "../project/runs/next-steps.ts";
 import { hasWriter } from "../project/runs/writer.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { wasSkipped } from "../rules/conditions.ts";
 import { findRunRefusal } from "../rules/permission.ts";
 import { isRepeatable } from "../rules/refresh.ts";
 import type { Standing } from "../rules/standings.ts";
@@ -46,8 +47,10 @@ async function checkRun(ws: Workspace, store: Store, loaded: LoadedRun): Promise
   const standings = await evaluateRunGates(ws, loaded, checks);
   const due = checks
     .flatMap(({ id }) => standings.get(id) ?? [])
-    .filter(
-      ({ ownState, decision }) => (ownState === "stale" || ownState === "rejected") && !asObjection(decision),
+    .filter(({ step, ownState, decision }) =>
+      ownState === "pending"
+        ? wasSkipped(state, step)
+        : (ownState === "stale" || ownState === "rejected") && !asObjection(decision),
     );
   if (due.length === 0) return [];
 
@@ -66,6 +69,7 @@ async function checkRun(ws: Workspace, store: Store, loaded: LoadedRun): Promise
 }
 
 function describeCheck({ step, ownState, changed }: Standing): string {
+  if (ownState === "pending") return `the check ${step.id} was skipped, and is needed now`;
   if (ownState !== "stale") return `the check ${step.id} is failing`;
 
   return `the check ${step.id} is stale${changed.length > 0 ? ` (changed: ${formatList(changed)})` : ""}`;

@@ -54,6 +54,8 @@ export const gateView = z.object({
   /** What a person calls each frame among `changed`. Absent if there is none. */
   labels: z.record(z.string(), z.string()).optional(),
   blocked_by: texts,
+  /** If its step was skipped: why that holds or, unless `state` is `skipped`, why it no longer does. */
+  condition: z.string().optional(),
   /** While the run waits at a gate with a `deadline`: the time by which it must be answered. */
   deadline: z.string().optional(),
   /** For a gate with `approvers`: the principals whose signatures count towards the present digest. */

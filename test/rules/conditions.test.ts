@@ -34,7 +34,12 @@ describe.concurrent("when", () => {
 
     project.write({ "web/x": "2" });
     expect((await exits(project, 1, "authorize", "ship")).explanation).toContain("web/x changed since main");
-    expect((await project.run("status")).stdout).toMatch(/^! web does not hold now/);
+    expect((await project.run("status")).stdout).toMatch(
+      /^! web does not hold now.*web\/x changed since main/s,
+    );
+    expect((await project.run("hook", "stop", { input: "{}" })).stdout).toContain(
+      "web was skipped, and is needed now",
+    );
     await exits(project, 0, "resume");
     await exits(project, 0, "authorize", "ship");
     await exits(project, 0, "audit");
@@ -55,6 +60,15 @@ describe.concurrent("when", () => {
     await exits(project, 0, "run");
     await sh(project, script);
     await exits(project, 1, "authorize", "ship");
+  });
+
+  test("a review first asks for a check whose skip has ended", async ({ scratch, expect }) => {
+    const project = await onBranch(scratch, [check("web"), review, ship]);
+    await exits(project, 3, "run");
+    expect((await project.run("review")).stdout).toContain("Next: proviso approve");
+
+    project.write({ "web/x": "2" });
+    expect((await project.run("review")).stdout).toContain("Next: proviso resume");
   });
 
   test("a commit is judged by its own changes", async ({ scratch }) => {

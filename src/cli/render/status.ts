@@ -29,13 +29,14 @@ function buildStepRow(step: StepView, gate: GateView | undefined, elsewhere = fa
 }
 
 function formatGateNote(gate: GateView, elsewhere: boolean): string {
-  const { level, digest, changed, labels = {}, blocked_by, approvers, deadline } = gate;
+  const { level, digest, changed, labels = {}, blocked_by, approvers, condition, deadline } = gate;
   const names = new Set(changed.map((key) => getOwn(labels, key) ?? key));
   const notes = [
     level === "advisory_signal" && "advisory",
     elsewhere && digest === null && "not knowable from here",
     changed.length > 0 && `${formatShortList([...names])} changed`,
     approvers && `signed by ${approvers.signed_by.length} of ${approvers.quorum}`,
+    condition,
     deadline && `deadline ${deadline}`,
     blocked_by.length > 0 && `blocked by ${formatShortList(blocked_by)}`,
   ];

@@ -118,7 +118,9 @@ export function hasOutdatedChecks({ state, last, digest, rests_on }: StandingVie
   return (
     digest === null ||
     rests_on.some(
-      ({ level, state, changed }) => level !== "human_oracle" && (state === "stale" || changed > 0),
+      ({ level, state, changed, condition }) =>
+        level !== "human_oracle" &&
+        (state === "stale" || changed > 0 || (state === "pending" && condition !== undefined)),
     )
   );
 }

@@ -189,6 +189,7 @@ function buildGateView(records: Records, standing: Standing): GateView {
     changed,
     ...(labels.length > 0 ? { labels: Object.fromEntries(labels) } : undefined),
     blocked_by: standing.blockedBy,
+    ...(standing.condition && { condition: standing.condition.reason }),
     ...(deadline !== undefined && { deadline: new Date(deadline).toISOString() }),
     ...(quorumProgress && {
       approvers: { quorum: quorumProgress.quorum, signed_by: quorumProgress.signedBy },

@@ -74,5 +74,6 @@ function buildUpstreamView(standing: Standing): UpstreamView {
     blocking,
     changed: changed.length,
     decided_at: standing.decision?.event.at ?? null,
+    ...(standing.condition && { condition: standing.condition.reason }),
   };
 }

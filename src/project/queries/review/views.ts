@@ -20,6 +20,7 @@ const upstreamView = z.object({
   /** How many of its subjects differ from those of its last decision. */
   changed: z.int(),
   decided_at: z.string().nullable(),
+  condition: gateView.shape.condition,
 });
 
 /** Where a gate stands. Its size does not grow with the subjects, so it can be polled. */
