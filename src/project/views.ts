@@ -12,7 +12,6 @@ import {
   gateState,
   type Infer,
   level,
-  resolution,
   runStatus,
   shownState,
   texts,
@@ -93,7 +92,7 @@ const suggestions = z.object({
     .nullable(),
 });
 
-const waitingView = z.object({
+export const waitingView = z.object({
   step: z.string(),
   visit: z.int(),
   for: z.enum(["decision", "resolution", "budget", "callback"]),
@@ -108,7 +107,7 @@ const waitingView = z.object({
 });
 
 /** Once it is `resolved`, the stopped run only needs to be resumed. */
-const otherDoubt = z.object({ run: z.string(), step: z.string(), resolved: z.boolean() });
+export const otherDoubt = z.object({ run: z.string(), step: z.string(), resolved: z.boolean() });
 
 /** The worktree that a run belongs to. */
 export const worktreeView = z.object({
@@ -339,45 +338,6 @@ export const auditView = z.object({
   findings: z.array(finding),
 });
 
-const doubt = z.object({
-  attempt: z.int(),
-  item: z.string().nullable(),
-  reason: z.string(),
-  answers: z.array(resolution),
-});
-
-/** One thing that waits for a person. */
-const inboxItem = waitingView.extend({
-  /** `resume` is for a run that stopped because the same effect was uncertain in another run. */
-  for: z.enum([...waitingView.shape.for.options, "resume"]),
-  run: z.string(),
-  workflow: z.string(),
-  since: z.string(),
-  /** For a `decision`: the operations that it would unlock. */
-  grants: texts.optional(),
-  /** For a `decision`: the newest one at this gate in another run with the same inputs, since this run began. */
-  decided_elsewhere: decisionSummary.extend({ used: z.boolean() }).optional(),
-  /** For a `budget`: where it stands, and the limits that would let the run go on. */
-  totals: budgetView.optional(),
-  needs: z
-    .object({ max: z.string(), max_per_call: z.string(), max_tokens: z.int().nullable() })
-    .partial()
-    .optional(),
-  /** For a `resolution`. */
-  doubt: doubt.optional(),
-  /** For a `resolution`: the run was cancelled, so the answer only frees the target for other runs. */
-  cancelled: z.literal(true).optional(),
-  /** For a `resume`. */
-  other_doubt: otherDoubt.optional(),
-});
-
-export const inboxView = z.object({
-  /** Oldest first. */
-  items: z.array(inboxItem),
-  /** Unfinished runs whose journals do not verify, so that nobody knows what they wait for. */
-  broken: texts,
-});
-
 export type StepView = Infer<typeof stepView>;
 export type GateView = Infer<typeof gateView>;
 export type ShownState = Infer<typeof shownState>;
@@ -398,9 +358,6 @@ export type SubjectChange = Infer<typeof change>;
 export type ComparisonView = Infer<typeof comparison>;
 export type DiffView = Infer<typeof diffView>;
 export type AuditView = Infer<typeof auditView>;
-export type Doubt = Infer<typeof doubt>;
-export type InboxItem = Infer<typeof inboxItem>;
-export type InboxView = Infer<typeof inboxView>;
 
 export interface AttemptLog extends Infer<typeof attemptSummary> {
   /** Standard output and error as they were interleaved, in pieces. It may be gigabytes. */

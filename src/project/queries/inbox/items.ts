@@ -12,10 +12,9 @@ import { buildBudgetView, type LiveRun } from "../../budget/totals.ts";
 import { listResolutions } from "../../runs/advice.ts";
 import { findOtherDoubt } from "../../runs/held-effects.ts";
 import { buildWaitingView } from "../../runs/waiting.ts";
-import type { Doubt } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 import { summarizeRecorded } from "../review/decisions.ts";
-import type { RunWait } from "./views.ts";
+import type { Doubt, RunWait } from "./views.ts";
 
 /** Lists what a run has stopped for. It reads only the journals and no files, so it is cheap to poll. */
 export async function listInboxItems(ws: Workspace, liveRun: LiveRun): Promise<readonly RunWait[]> {

@@ -1,14 +1,42 @@
 // What the inbox answers with.
 import * as z from "zod";
+import { budgetView } from "../../budget/views.ts";
 import { requestedRewrite } from "../../rewrite-view.ts";
-import { type Infer, texts } from "../../view-parts.ts";
-import { inboxView as recorded, worktreeView } from "../../views.ts";
+import { type Infer, resolution, texts } from "../../view-parts.ts";
+import { decisionSummary, otherDoubt, waitingView, worktreeView } from "../../views.ts";
+
+const doubt = z.object({
+  attempt: z.int(),
+  item: z.string().nullable(),
+  reason: z.string(),
+  answers: z.array(resolution),
+});
 
 /** One thing that waits for a person. */
-const inboxItem = recorded.shape.items.element.extend({
+const inboxItem = waitingView.extend({
   /** Names this wait. It stays the same through edits, resumes and refusals, until somebody answers. */
   id: z.string(),
-  for: z.enum([...recorded.shape.items.element.shape.for.options, "rewrite"]),
+  /** `resume` is for a run that stopped because the same effect was uncertain in another run. */
+  for: z.enum([...waitingView.shape.for.options, "resume", "rewrite"]),
+  run: z.string(),
+  workflow: z.string(),
+  since: z.string(),
+  /** For a `decision`: the operations that it would unlock. */
+  grants: texts.optional(),
+  /** For a `decision`: the newest one at this gate in another run with the same inputs, since this run began. */
+  decided_elsewhere: decisionSummary.extend({ used: z.boolean() }).optional(),
+  /** For a `budget`: where it stands, and the limits that would let the run go on. */
+  totals: budgetView.optional(),
+  needs: z
+    .object({ max: z.string(), max_per_call: z.string(), max_tokens: z.int().nullable() })
+    .partial()
+    .optional(),
+  /** For a `resolution`. */
+  doubt: doubt.optional(),
+  /** For a `resolution`: the run was cancelled, so the answer only frees the target for other runs. */
+  cancelled: z.literal(true).optional(),
+  /** For a `resume`. */
+  other_doubt: otherDoubt.optional(),
   /** For a `rewrite`: a force-push or deletion that was refused. `step` is then its ref. */
   rewrite: requestedRewrite.optional(),
   /** Absent for a run of the main checkout that is seen from there. */
@@ -21,13 +49,16 @@ const inboxItem = recorded.shape.items.element.extend({
   refused: z.object({ operation: z.string(), at: z.string() }).optional(),
 });
 
-export const inboxView = recorded.extend({
+export const inboxView = z.object({
   /** Oldest first. */
   items: z.array(inboxItem),
+  /** Unfinished runs whose journals do not verify, so that nobody knows what they wait for. */
+  broken: texts,
   /** Why the list may be incomplete, or why a notification was not sent. Absent if there is none. */
   warnings: texts.optional(),
 });
 
+export type Doubt = Infer<typeof doubt>;
 export type InboxItem = Infer<typeof inboxItem>;
 export type RunWait = Omit<InboxItem, "id" | "worktree">;
 export type InboxView = Infer<typeof inboxView>;
