@@ -1,6 +1,7 @@
 // Git's pre-push hook: refuses a push whose commits are not authorized, or that rewrites history without approval.
 
 import { basename } from "node:path";
+import type { LoadedRun } from "../engine/ledger.ts";
 import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts";
 import { listMirrorDeletions } from "../git/forced-push.ts";
 import { findRewrite } from "../git/rewrites.ts";
@@ -10,7 +11,7 @@ import { findAncestorCommand } from "../process/ancestors.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
 import { invalidInputError } from "./input.ts";
-import { findPushRefusal } from "./push.ts";
+import { findPushRefusal, omitProofs } from "./push.ts";
 import type { HookRefusal } from "./refusal.ts";
 
 /** The two arguments that git gives its hook. */
@@ -48,7 +49,8 @@ export async function guardPush(
   }
   if (updates.length === 0) return undefined;
 
-  const commits = updates.flatMap(({ ref, to }) => (to ? { name: ref, id: to } : []));
+  const sent = updates.flatMap(({ ref, to }) => (to ? { name: ref, id: to } : []));
+  const commits = await omitProofs(ws, sent);
   const rewrites: Rewrite[] = [];
 
   for (const { ref, from, to } of updates) {
@@ -60,23 +62,42 @@ export async function guardPush(
     rewrites.push(rewrite);
   }
 
-  for (const guard of await loadPushGuards(ws)) {
+  const runs = await loadActiveRuns(ws);
+  const guards = await loadPushGuards(ws, runs);
+
+  for (const guard of guards) {
     const refusal = await findPushRefusal(ws, guard, { commits, rewrites });
     if (refusal) return refusal;
   }
 
-  return undefined;
+  // With no run of its own, a worktree is judged by another's.
+  const gates = runs.flatMap(({ state }) => state.plan.gates);
+  if (runs.length > 0 && !gates.some(({ gate }) => gate.approvers?.pushesProofs)) return undefined;
+  if (isDryRun()) return undefined;
+
+  const operations = new Set(guards.map(({ operation }) => operation));
+
+  return (await import("./send-proofs.ts")).sendProofs(ws, operations, commits, url);
 }
 
 /** Git does not tell its hook what a mirror push deletes, nor that it is one. */
 async function isMirrorPush(dir: string, remote: string): Promise<boolean> {
-  const command = findAncestorCommand(
-    (words) => words.includes("push") && words.some((word) => basename(word) === "git"),
-  );
+  const command = findPushCommand();
 
   return (
     command?.some((word) => word.length > 2 && "--mirror".startsWith(word)) ||
     isTurnedOn(dir, `remote.${remote}.mirror`)
+  );
+}
+
+/** Nor does it tell of a dry run, which must send nothing. */
+function isDryRun(): boolean {
+  return findPushCommand()?.some((word) => /^(--dr[a-z-]*|-[46dfquv]*n[46dfquv]*)$/.test(word)) ?? false;
+}
+
+function findPushCommand(): readonly string[] | undefined {
+  return findAncestorCommand(
+    (words) => words.includes("push") && words.some((word) => basename(word) === "git"),
   );
 }
 
@@ -100,10 +121,13 @@ function parseObjectId(id: string): string | null {
   return /^0+$/.test(id) ? null : id;
 }
 
-async function loadPushGuards(ws: Workspace): Promise<Pick<ActiveGuard, "operation" | "unpinned">[]> {
+async function loadPushGuards(
+  ws: Workspace,
+  runs: readonly LoadedRun[],
+): Promise<Pick<ActiveGuard, "operation" | "unpinned">[]> {
   const found: ActiveGuard[] = [];
 
-  for (const guard of await loadActiveGuards(ws, await loadActiveRuns(ws))) {
+  for (const guard of await loadActiveGuards(ws, runs)) {
     if ((await compileToolMatcher(guard.tool))("Bash") && (await compileCallMatcher(guard.match))("git push"))
       found.push(guard);
   }

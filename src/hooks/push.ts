@@ -3,7 +3,8 @@
 import { ProvisoError } from "../core/error.ts";
 import type { ShellCommand } from "../gates/guard/commands.ts";
 import { movesRefs, parsePush } from "../gates/guard/push.ts";
-import type { ResolvedPush } from "../git/push.ts";
+import { isProofPush } from "../git/proof-refs.ts";
+import type { PushedCommit, ResolvedPush } from "../git/push.ts";
 import { resolvePush } from "../git/push-refs.ts";
 import { computeRewriteId, type Rewrite } from "../journal/rewrites.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -46,7 +47,17 @@ async function checkPush(
   const parsed = parsePush(push);
   const isOnlyTags = sent.commits.length === 0 && "hasTags" in parsed && parsed.hasTags;
 
-  return (isOnlyTags ? await findHookRefusal(ws, guard) : undefined) ?? findPushRefusal(ws, guard, sent);
+  return (
+    (isOnlyTags ? await findHookRefusal(ws, guard) : undefined) ??
+    findPushRefusal(ws, guard, { ...sent, commits: await omitProofs(ws, sent.commits) })
+  );
+}
+
+/** Leaves out the commits that only carry a proof to its ref. */
+export async function omitProofs(ws: Workspace, commits: readonly PushedCommit[]): Promise<PushedCommit[]> {
+  const isProof = await Promise.all(commits.map(({ name, id }) => isProofPush(ws.dir, name, id)));
+
+  return commits.filter((_, index) => !isProof[index]);
 }
 
 /** Judges each commit by the gates, and each rewrite by a person's approval. It reports both, to save a round. */

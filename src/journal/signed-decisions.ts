@@ -2,6 +2,7 @@
 import { canonicalJson, computeJsonDigest, type Digest } from "../core/digest.ts";
 import { isObject } from "../core/json.ts";
 import { pae } from "../core/pae.ts";
+import { toAuthorKey } from "../gates/authors.ts";
 import { decisionKinds } from "../gates/gate.ts";
 import { computeFingerprint } from "../signatures/key.ts";
 import { verifySshSignature } from "../signatures/signature.ts";
@@ -32,7 +33,7 @@ export function verifyDecisionSigner(
   plan: Digest,
   signers: readonly Signer[],
   event: Decided,
-): { readonly signer: Signer } | { readonly fault: string } {
+): { readonly signer: Signer } | { readonly fault: string; readonly isAuthor?: true } {
   if (typeof event.signature !== "string") return { fault: "it is not signed" };
   if (event.check !== undefined) return { fault: "it is marked as a check's" };
   if (!decisionKinds.includes(event.decision)) return { fault: "it is of no known kind" };
@@ -44,6 +45,9 @@ export function verifyDecisionSigner(
   if (verified.untouched) return { fault: "the hardware key signed it without a touch" };
 
   const signer = findSigner(signers, verified.key, decisionNamespace, Date.parse(event.at));
+  const isAssent = event.decision === "approved" || event.decision === "waived";
+  if (signer && isAssent && Object.hasOwn(event.subjects, toAuthorKey(signer)))
+    return { fault: `${signer.principal} wrote a commit of this branch`, isAuthor: true };
 
   return signer
     ? { signer }

@@ -10,6 +10,7 @@ import { getOwn } from "../core/json.ts";
 import { getOrCompute } from "../core/memoize.ts";
 import type { EngineDeps } from "../engine/run-context.ts";
 import { createMasker, type Masker } from "../process/mask.ts";
+import { openStore } from "../store/open.ts";
 import { findHome } from "../store/project-home.ts";
 import type { Store } from "../store/store.ts";
 import type { ProjectFiles } from "../subjects/files.ts";
@@ -28,6 +29,8 @@ export interface WorkspaceOptions {
    * process's.
    */
   readonly env?: Environment;
+  /** A folder for a throwaway store, in place of the project's. */
+  readonly scratchHome?: string;
   /** Shows the user a warning. The default is `process.emitWarning`. */
   warn?(message: string): unknown;
 }
@@ -68,18 +71,20 @@ export type WorkingFolder = Pick<Workspace, "dir" | "files" | "context">;
 
 export function openWorkspace(options: WorkspaceOptions): Workspace {
   const dir = resolve(options.dir);
-  const home = findHome(dir);
+  const { scratchHome } = options;
+  const home = scratchHome ?? findHome(dir);
   const { env = process.env, warn = (message) => process.emitWarning(message) } = options;
   const actor = actorOf(env);
   let opening: Promise<Store | undefined> = Promise.resolve(undefined);
   let opened: Store | undefined;
 
+  const connect = (create: boolean): Promise<Store | undefined> =>
+    scratchHome ? openStore(home, {}, { create }) : openProjectStore({ dir, home, actor, create, warn });
+
   const open = (create: boolean): Promise<Store | undefined> => {
     opening = opening
       .catch(() => undefined)
-      .then(
-        async (store) => (opened = store ?? (await openProjectStore({ dir, home, actor, create, warn }))),
-      );
+      .then(async (store) => (opened = store ?? (await connect(create))));
     return opening;
   };
 

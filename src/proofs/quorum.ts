@@ -12,6 +12,7 @@ export interface Approval {
   readonly signer: string;
   readonly key: string;
   readonly at: string;
+  readonly comment?: string;
 }
 
 /**
@@ -36,7 +37,14 @@ export function trustedApprovals(
     if (!known) throw refuse(`was signed by the key ${key}, which --signers does not list as an approver`);
 
     people.add(known.person);
-    return { gate: id, decision: event.decision, signer: known.principal, key, at: event.at };
+    return {
+      gate: id,
+      decision: event.decision,
+      signer: known.principal,
+      key,
+      at: event.at,
+      comment: event.comment,
+    };
   });
 
   const quorum = Math.max(1, gate.approvers?.quorum ?? 1);

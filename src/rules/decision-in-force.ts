@@ -1,6 +1,7 @@
 // Which decision counts at a gate, among those of all the workflow's runs.
 import { kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
+import { isAuthorKey, toAuthorKey } from "../gates/authors.ts";
 import { compileCoverageTest, isOutgoingKey } from "../gates/outgoing.ts";
 import { SubjectSet } from "../gates/subject-set.ts";
 import {
@@ -282,7 +283,8 @@ function toCarriedDecision(
 /**
  * The subjects that a decision is compared with: in format 1, only those listed in `binds`. The run's format
  * is checked first, because a signature covers it and does not cover the decision's `implied` flag.
- * An outgoing subject of an approval counts as still there, since sending less needs no new one.
+ * An outgoing subject of an approval counts as still there, since sending less needs no new one. So does an author,
+ * and a new author matters only if it is one of those who signed.
  */
 export function selectCoveredSubjects(
   state: RunState,
@@ -294,13 +296,19 @@ export function selectCoveredSubjects(
   if (decision.event.check || isRefusal(decision.event.decision)) return bound;
 
   const decided = getDecisionSubjects(decision);
-  const gone = Object.keys(decided).filter((key) => isOutgoingKey(key) && !bound.found.has(key));
-  if (gone.length === 0) return bound;
+  const gone = Object.keys(decided).filter(
+    (key) => (isOutgoingKey(key) || isAuthorKey(key)) && !bound.found.has(key),
+  );
+  const signers = decision.signatures.map(({ signer }) => toAuthorKey(signer));
+  const isOtherAuthor = (key: string): boolean => isAuthorKey(key) && !decided[key] && !signers.includes(key);
+  const otherAuthors = signers.length > 0 ? [...bound.found.keys()].filter(isOtherAuthor) : [];
+  if (gone.length + otherAuthors.length === 0) return bound;
 
-  return SubjectSet.union([
-    bound,
-    new SubjectSet(new Map(gone.map((key) => [key, { digest: decided[key] as Digest }]))),
-  ]);
+  const found = new Map(bound.found);
+  for (const key of gone) found.set(key, { digest: decided[key] as Digest });
+  for (const key of otherAuthors) found.delete(key);
+
+  return new SubjectSet(found, bound.missing);
 }
 
 function isAbout(state: RunState, decision: RunDecision, bound: SubjectSet): boolean {

@@ -6,9 +6,9 @@ import type { RunState } from "../journal/state.ts";
 import { listGatesToJudge } from "../rules/permission.ts";
 import type { ProjectFiles } from "./files.ts";
 import { pathToKey } from "./keys.ts";
-import { openRevision } from "./snapshot/revision.ts";
+import { openRevision, type RevisionOptions } from "./snapshot/revision.ts";
 
-export interface CommitQuestion {
+export interface CommitQuestion extends Pick<RevisionOptions, "through"> {
   readonly rev: string;
   readonly operation: string;
   readonly isSent?: boolean;
@@ -17,7 +17,7 @@ export interface CommitQuestion {
 export function openJudgedCommit(
   { dir, files }: { readonly dir: string; readonly files: ProjectFiles },
   state: RunState,
-  { rev, operation, isSent }: CommitQuestion,
+  { rev, operation, isSent, through }: CommitQuestion,
 ): Promise<ProjectFiles> {
   const decided = listGatesToJudge(state.plan, operation)
     .flatMap(({ id }) => state.decisions.get(id) ?? [])
@@ -30,5 +30,5 @@ export function openJudgedCommit(
     return digests.every((digest) => digest === digests[0]) ? digests[0] : undefined;
   }
 
-  return openRevision(dir, rev, files, { expected, isSent });
+  return openRevision(dir, rev, files, { expected, isSent, through });
 }

@@ -124,7 +124,13 @@ export class SubjectResolver {
     const bound = await this.#withEffectReads(step);
 
     // A check reads the files on disk, so only a person can judge what earlier commits hold.
-    return step.action ? bound : addOutgoing(step, bound, this.#state, this.snapshot);
+    if (step.action) return bound;
+
+    const { approvers } = step.gate;
+    const sent = await addOutgoing(step, bound, this.#state, this.snapshot);
+    if (!approvers?.excludesAuthors) return sent;
+
+    return (await import("./authors.ts")).addAuthors(approvers, sent, this.snapshot);
   }
 
   async #withEffectReads(step: GateStep): Promise<SubjectSet> {

@@ -31,8 +31,7 @@ export function compileGate(
     inherits: (level === "human_oracle" || grants.length > 0) && gate.inherit !== false,
     expiresOnChange: gate.expires_on_change ?? true,
     deadlineMs: parseDuration(gate.deadline ?? ""),
-    approvers:
-      gate.approvers && compileApprovers(getOwn(signers, gate.approvers.signers), gate.approvers.quorum),
+    approvers: gate.approvers && compileApprovers(gate.approvers, getOwn(signers, gate.approvers.signers)),
   };
 }
 
@@ -48,10 +47,15 @@ export function computeValidityMs(lineage: readonly StepDocument[]): number | un
 }
 
 /** A missing or invalid signers file lists nobody, so nobody can decide the gate. */
-function compileApprovers(text = "", quorum = 1): Approvers {
+function compileApprovers(approvers: NonNullable<GateDocument["approvers"]>, text = ""): Approvers {
   const parsed = parseSigners(text);
 
-  return { signers: "signers" in parsed ? parsed.signers : [], quorum };
+  return {
+    signers: "signers" in parsed ? parsed.signers : [],
+    quorum: approvers.quorum ?? 1,
+    excludesAuthors: approvers.exclude_authors ?? false,
+    pushesProofs: approvers.push_proofs ?? false,
+  };
 }
 
 /** Whether the step's result depends on a model's verdict: its own, or that of a non-gate step inside it. */

@@ -193,6 +193,8 @@ export interface GateDefinition {
 export interface Approvers {
   readonly signers: readonly Signer[];
   readonly quorum: number;
+  readonly excludesAuthors: boolean;
+  readonly pushesProofs: boolean;
 }
 
 /**

@@ -182,6 +182,18 @@ const gate = z.strictObject({
     .strictObject({
       signers: text.describe("An OpenSSH `allowed_signers` file, which the plan pins."),
       quorum: z.int().min(1).optional().describe("How many distinct signers must agree. 1 by default."),
+      exclude_authors: z
+        .boolean()
+        .optional()
+        .describe(
+          "Whether a signer who wrote one of the branch's commits may not approve. False by default.",
+        ),
+      push_proofs: z
+        .boolean()
+        .optional()
+        .describe(
+          "Whether git's hook sends the approval, with the run's journal, along with a push. False by default.",
+        ),
     })
     .optional()
     .describe("Only decisions signed with these SSH keys count. For a human gate."),

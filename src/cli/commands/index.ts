@@ -5,6 +5,7 @@ import { apply } from "./apply.ts";
 import { approveRewrite } from "./approve-rewrite.ts";
 import { authorize } from "./authorize.ts";
 import { budget } from "./budget.ts";
+import { ci } from "./ci.ts";
 import { completion } from "./completion.ts";
 import { context } from "./context.ts";
 import { approve, reject, requestChanges, waive } from "./decide.ts";
@@ -39,7 +40,7 @@ const written = {
   "Context:": [context],
   "Route:": [strategy],
   "Serve:": [serve, worker, token, apply, mcp],
-  "Records:": [audit, exportJournal, prove, checkProof, gc, redact, store],
+  "Records:": [audit, exportJournal, prove, checkProof, ci, gc, redact, store],
 } satisfies Groups;
 
 /** Every command, under its heading in the help. A generated one has its flags only if `isWanted` says so. */

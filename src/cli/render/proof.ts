@@ -4,17 +4,20 @@ import type { ProvedView } from "../../project/commands/prove.ts";
 import type { ProofView, ValidProof } from "../../project/queries/check-proof.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
-import { renderStatusLine } from "./status-line.ts";
+import { renderNext, renderStatusLine } from "./status-line.ts";
 import { formatCount } from "./units.ts";
 
-export function renderProved({ file, operation, run, plan, subjects }: ProvedView, style: Style): string[] {
+export function renderProved(view: ProvedView, style: Style): string[] {
+  const { operation, run, plan, subjects } = view;
+
   return [
     renderStatusLine(
       "passed",
-      `Wrote ${file}: ${operation} in run ${run}, on ${formatCount(subjects, "subject")}.`,
+      `Wrote ${"file" in view ? view.file : "a proof of HEAD"}: ${operation} in run ${run}, on ${formatCount(subjects, "subject")}.`,
       style,
     ),
     `Its plan is ${plan}.`,
+    ...renderNext("ref" in view ? [`git push origin ${view.ref}`] : [], style),
   ];
 }
 

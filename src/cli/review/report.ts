@@ -65,10 +65,12 @@ async function renderItem(
   if (!shown)
     return [`Why:  ${escapeForTerminal(view.reason ?? view.status)}`, ...renderNext(view.next, style)];
 
-  const refusal = findApprovalRefusal(shown);
+  const found = findApprovalRefusal(shown);
+  const needsKey = found?.code === "GATE_SIGNATURE_REQUIRED";
+  const refusal = needsKey ? undefined : found;
   const isOutdated = hasOutdatedChecks(await runs.call("standing", { gate: step, run }));
   const resume = `proviso resume --run ${run}`;
-  const approve = `proviso approve ${step} --expect ${shown.digest} --seen ${shown.last_decision} --run ${run}`;
+  const approve = `proviso approve ${step}${needsKey ? " --key FILE" : ""} --expect ${shown.digest} --seen ${shown.last_decision} --run ${run}`;
   const next = [isOutdated && resume, !refusal && approve, !refusal && view.status !== "succeeded" && resume];
 
   return [

@@ -1,6 +1,8 @@
 export const proofCodes = {
   /** The proof is missing, garbled or too large. */
   PROOF_UNREADABLE: "refused",
+  /** This clone has no proof for the commit's files. Fetch `refs/proviso/proofs/*`, or have them approved. */
+  PROOF_NOT_FOUND: "refused",
   /** No key in `--signers` signed the proof, for the namespace `proviso` or `proviso-proof`. */
   PROOF_NOT_SIGNED: "refused",
   /** The journal in the proof fails its audit. */
@@ -13,6 +15,8 @@ export const proofCodes = {
   PROOF_NO_APPROVERS: "refused",
   /** Too few distinct signers in `--signers` approved, for the namespace `proviso`. */
   PROOF_NO_QUORUM: "refused",
+  /** The gate has `exclude_authors`, and an approver wrote one of the commits, or their authors cannot be told. */
+  PROOF_SIGNER_IS_AUTHOR: "refused",
   /** The proof's subjects are not those that the approvers signed. */
   PROOF_OTHER_SUBJECTS: "refused",
   /** A bound file was changed, removed or added, whatever `expires_on_change` says. */

@@ -21,10 +21,12 @@ export const runCodes = {
   GATE_IS_A_CHECK: "refused",
   /** The run has no gate with that id. */
   GATE_NOT_FOUND: "invalid",
-  /** The gate counts only signed decisions. Decide in the project's folder, with `--key`. */
+  /** The gate counts only signed decisions. Decide with `--key`. */
   GATE_SIGNATURE_REQUIRED: "refused",
   /** The plan's signers file does not list this key for `proviso` at this time. */
   GATE_SIGNER_NOT_LISTED: "refused",
+  /** The gate has `exclude_authors`, and the signer wrote one of the branch's commits. */
+  GATE_SIGNER_IS_AUTHOR: "refused",
   /** Something that the gate binds does not exist or cannot be read. */
   GATE_SUBJECTS_MISSING: "refused",
   /** The gates given to the library's `evaluateGates` are not valid. */

@@ -90,9 +90,15 @@ function identifySigner(
   });
   if ("signer" in found) return found.signer;
 
-  throw new ProvisoError(
-    "GATE_SIGNER_NOT_LISTED",
-    `${keyName} may not decide ${gate.id}, so nothing was recorded: ${found.fault}. ` +
-      "Use a key that the signers file listed when the run started.",
-  );
+  const refusal = `${keyName} may not decide ${gate.id}, so nothing was recorded: ${found.fault}.`;
+
+  throw found.isAuthor
+    ? new ProvisoError(
+        "GATE_SIGNER_IS_AUTHOR",
+        `${refusal} The gate excludes authors, so ask another approver.`,
+      )
+    : new ProvisoError(
+        "GATE_SIGNER_NOT_LISTED",
+        `${refusal} Use a key that the signers file listed when the run started.`,
+      );
 }

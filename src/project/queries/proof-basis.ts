@@ -1,11 +1,9 @@
 // Decides, from a run's journal and the files alone, whether signed approvals authorize an operation. `prove`
 // and `check-proof` both use it, so they cannot disagree.
 
-import { resolve } from "node:path";
 import type { Subjects } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { getOwn } from "../../core/json.ts";
-import { relativePath } from "../../core/paths.ts";
 import { formatList } from "../../core/words.ts";
 import { listChangedKeys } from "../../gates/drift.ts";
 import { SubjectSet } from "../../gates/subject-set.ts";
@@ -20,8 +18,8 @@ import { explainRefusal } from "../../rules/explain-refusal.ts";
 import { judgePermission, listGatesToJudge } from "../../rules/permission.ts";
 import { evaluateResolvedGates } from "../../rules/standings.ts";
 import type { FileSnapshot } from "../../subjects/files.ts";
+import { openJudgedCommit } from "../../subjects/judged-commit.ts";
 import { keyToPath, pathToKey } from "../../subjects/keys.ts";
-import { resolveRoot } from "../../subjects/snapshot/disk.ts";
 import { restrictToPortable } from "../../subjects/snapshot/portable.ts";
 import { createUncachedSnapshot } from "../../subjects/snapshot/working-tree.ts";
 import type { GateStep } from "../../workflow/plan.ts";
@@ -42,6 +40,8 @@ export interface ProofBasis {
 export interface ProofRequest extends Told {
   readonly operation: string;
   readonly dir: string;
+  /** Reads the files that git tracks from this commit, not from `dir`. */
+  readonly rev?: string;
   readonly now: number;
   /** Throws unless the caller trusts this basis. No file is read before it returns. */
   readonly admit?: (basis: ProofBasis) => void;
@@ -49,10 +49,20 @@ export interface ProofRequest extends Told {
 
 /** Returns the first basis that passes every check. If none does, it throws the first failure. */
 export async function findProofBasis(request: ProofRequest): Promise<ProofBasis> {
-  const { state, operation } = request;
+  const { state, operation, dir, rev } = request;
   if (state.status === "cancelled") throw createNotAuthorizedError(`Run ${state.run} was cancelled`);
 
-  const snapshot = createUncachedSnapshot(request.dir, restrictToPortable);
+  const files = { snapshot: () => createUncachedSnapshot(dir, restrictToPortable), close: () => {} };
+  const judged =
+    rev === undefined
+      ? files
+      : await openJudgedCommit({ dir, files }, state, { rev, operation, through: restrictToPortable });
+
+  return selectBasis(request, judged.snapshot()).finally(() => judged.close());
+}
+
+async function selectBasis(request: ProofRequest, snapshot: FileSnapshot): Promise<ProofBasis> {
+  const { state, operation } = request;
   let refusal: ProvisoError | undefined;
 
   for (const basis of listCandidates(state, operation)) {
@@ -101,7 +111,7 @@ function assertApproved(state: RunState, { anchor: { id } }: ProofBasis): void {
 }
 
 async function assertFilesAsSigned(
-  { stored, state, dir }: ProofRequest,
+  { stored, state }: ProofRequest,
   { gates }: ProofBasis,
   snapshot: FileSnapshot,
 ): Promise<void> {
@@ -113,7 +123,7 @@ async function assertFilesAsSigned(
     const changes = [
       describeDrift(listChangedKeys(signed, subjects), signed, subjects),
       describeMissing(missing),
-      describeUnboundLinks(dir, subjects),
+      describeUnboundLinks(snapshot, subjects),
     ];
     if (changes.some(Boolean)) {
       throw new ProvisoError(
@@ -128,12 +138,10 @@ async function assertFilesAsSigned(
  * Names the subjects that are links to unbound files. A script loads its neighbours from its real location,
  * so the same bytes elsewhere are a different program.
  */
-function describeUnboundLinks(dir: string, subjects: Subjects): string {
-  const root = resolveRoot(dir);
-
+function describeUnboundLinks(snapshot: FileSnapshot, subjects: Subjects): string {
   const unbound = Object.keys(subjects).filter((key) => {
     const path = keyToPath(key);
-    const real = path === undefined ? key : pathToKey(relativePath(root, resolveRoot(resolve(root, path))));
+    const real = path === undefined ? key : pathToKey(snapshot.realPath?.(path) ?? path);
 
     return getOwn(subjects, real) === undefined;
   });

@@ -103,8 +103,11 @@ export function suggestForRefusal(
 
   if (gates.length === 0) return others;
 
-  // `review` shows the change and asks for the decision. A signature is asked for with its own advice.
-  const due = listDueGates(state, standings, reasons).filter(({ gate }) => !gate.approvers);
+  // `review` shows the change and asks for the decision. It cannot add a signature to a waiver.
+  const getProgress = ({ id }: GateStep): Standing["quorumProgress"] => standings.get(id)?.quorumProgress;
+  const due = listDueGates(state, standings, reasons).filter(
+    (step) => getProgress(step)?.towards !== "waived",
+  );
   const rest = suggestForGates(state, standings, gates).filter(
     (next) =>
       !((next.command === "diff" || next.command === "approve") && due.some(({ id }) => id === next.step)),
@@ -115,7 +118,13 @@ export function suggestForRefusal(
     (step) => listLastingGates(state.plan).includes(step) || isWaitingAtGate(state, step.id),
   );
 
-  return [...others, ...rest, { command: "review", ...(!isInInbox && { run: state.run }) }];
+  const signed = due.some(({ gate }) => gate.approvers);
+
+  return [
+    ...others,
+    ...rest,
+    { command: "review", ...(signed && { signed }), ...(!isInInbox && { run: state.run }) },
+  ];
 }
 
 /** The gates at which a person's decision would help to lift a refusal. */

@@ -6,8 +6,9 @@ import type { Store } from "../../store/store.ts";
 
 /** A command to suggest. `run` is set only if it is about another run than the view's own. */
 export type NextStep = { readonly run?: string } & (
-  | { readonly command: "run" | "status" | "budget" | "review" }
   | { readonly command: "approve-rewrite"; readonly id: string }
+  | { readonly command: "run" | "status" | "budget" }
+  | { readonly command: "review"; readonly signed?: boolean }
   | { readonly command: "resume"; readonly retry?: boolean; readonly from?: string }
   | { readonly command: "log" | "why" | "diff"; readonly step: string }
   | { readonly command: "resolve"; readonly step: string; readonly answer: ResolutionAnswer }
@@ -78,10 +79,11 @@ function listArguments(next: NextStep): readonly (string | false | undefined)[] 
     case "run":
     case "status":
     case "budget":
-    case "review":
       return [];
     case "approve-rewrite":
       return [next.id];
+    case "review":
+      return [next.signed && "--key FILE"];
     case "resume":
       return [next.retry && "--retry", next.from && `--from ${next.from}`];
     case "log":

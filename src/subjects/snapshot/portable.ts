@@ -34,6 +34,8 @@ export function restrictToPortable(tree: FileTree): FileTree {
   return {
     ...tree,
     node,
+    // What is unpushed, or on which branch, differs from clone to clone.
+    outgoing: undefined,
 
     list(folder) {
       const children = tree.list(folder);

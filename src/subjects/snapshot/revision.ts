@@ -31,6 +31,8 @@ export interface RevisionOptions {
   readonly expected?: ExpectedDigests;
   /** The commit is about to be pushed, so its history counts even if the repository has no remote. */
   readonly isSent?: boolean;
+  /** Changes the view of the commit's files. */
+  readonly through?: (tree: FileTree) => FileTree;
 }
 
 interface OpenCommit {
@@ -70,10 +72,11 @@ export async function openRevision(
   if ("reason" in commit) throw refuse(`it ${commit.reason}`);
   if ("reason" in now) throw refuse(`${top} ${now.reason}`);
 
+  const { through = (tree) => tree } = options;
   const treeOver = overlayCommit({ root, id, commit, now, ignoresModes }, options);
 
   return {
-    snapshot: () => ({ ...createSnapshot(treeOver(working.snapshot())), commit: id }),
+    snapshot: () => ({ ...createSnapshot(through(treeOver(working.snapshot()))), commit: id }),
     close: () => {
       for (const checkout of commit.checkouts) checkout.close();
       working.close();
