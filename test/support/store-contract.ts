@@ -114,6 +114,8 @@ export function storeContract(fresh: () => Promise<() => Promise<Store>>) {
 
       expect(await other.runs({ tenant: "acme" })).toEqual([{ run: "a", ...entry, tenant: "acme" }]);
       expect(await other.runs({ tenant: null })).toEqual([{ run: "b", ...entry }]);
+      expect(await other.runs({ among: ["b", "none"] })).toEqual([{ run: "b", ...entry }]);
+      expect(await other.runs({ among: [] })).toEqual([]);
       expect(await other.runs()).toHaveLength(2);
     });
 
