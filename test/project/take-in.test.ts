@@ -5,7 +5,7 @@ import { describe } from "vitest";
 import { clearOfMidnight, spender } from "../budgets/spender.ts";
 import { approve, files, repository, sh, workflow } from "../hooks/repository.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
-import { type Files, type Options, type Scratch, test } from "../support/project.ts";
+import { type Files, type Options, type Scratch, test, until } from "../support/project.ts";
 
 const postgres = usePostgres();
 const format1 = join(import.meta.dirname, "../fixtures/stores/sqlite-1.1");
@@ -171,6 +171,27 @@ describe.concurrent("a worktree's store", () => {
       true,
       false,
     ]);
+  });
+
+  test("is left alone until the run that works in it has ended", async ({ scratch, expect }) => {
+    const steps = [{ id: "wait", run: 'touch "$HOME/began"; until test -e "$HOME/go"; do sleep 0.05; done' }];
+    const project = await withWorktrees(scratch({ "proviso.yaml": { name: "slow", steps } }));
+    // The program at work reaches the store through a link, and so takes it for its own.
+    const linked = "mkdir ../a/.proviso && ln -s ../a/.proviso . && proviso run";
+    const running = runApart(project, "a", linked);
+    await until(() => project.exists("../home/began"));
+
+    expect(await outcome(project, "status", inA)).toBe("STORE_BUSY");
+    project.write({ "../home/go": "" });
+    await running;
+    expect((await project.run("status", "--json", inA)).json.status).toBe("succeeded");
+  });
+
+  test("leaves a server's files that work once they are moved into place", async ({ scratch, expect }) => {
+    const project = await withFormat1(scratch);
+    await sh(project, "proviso runs && mv .proviso/former-servers/*/* .proviso");
+
+    expect((await project.run("token", "list", "--json")).json.tokens).toHaveLength(1);
   });
 
   test("that came with a commit is not trusted", async ({ scratch, expect }) => {

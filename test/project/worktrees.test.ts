@@ -211,6 +211,24 @@ describe.concurrent("the one store", () => {
     expect((await project.run("audit", "--json", agentInB)).json).toMatchObject({ ok: true, journals: 4 });
   });
 
+  test.for([
+    ["a separate git directory", "project", "git init -q --separate-git-dir ../elsewhere"],
+    [
+      "a submodule",
+      "outer/inner",
+      "git init -q ../outer && git -C ../outer -c protocol.file.allow=always submodule -q add ../project inner",
+    ],
+  ] as const)("is found from the worktree of %s", async ([, folder, script], { scratch, expect }) => {
+    const project = await repository(scratch(files));
+    const main = { cwd: `../${folder}` };
+    await sh(project, script);
+    const run = await start(project, main);
+    await sh(project, `git worktree add -q ${project.path("../a")}`, main);
+
+    expect(await outcome(project, "approve", "review", "--run", run, inA)).toBe(0);
+    expect(await outcome(project, "run", agentInA)).toBe(0);
+  });
+
   test.for(["**", "git:."])("a nested worktree is no subject of %s", async (bind, { scratch, expect }) => {
     const steps = [{ id: "tests", run: "true", gate: { binds: [bind], grants: ["push"] } }];
     const project = await repository(scratch({ "proviso.yaml": { name: "all", steps } }));
