@@ -79,7 +79,6 @@ describe.concurrent("content that only an earlier commit holds", () => {
   test("is shown by the lines that the present file lacks, and a credential only in the terminal", async ({
     scratch,
     expect,
-    onTestFinished,
   }) => {
     const project = await start(scratch);
     await sh(
@@ -93,7 +92,6 @@ describe.concurrent("content that only an earlier commit holds", () => {
     ]);
 
     const server = await Server.start(project);
-    onTestFinished(() => server.cleanUp());
     const runs = runsOf(server, await server.makeToken({ name: "person", actor: "human" }));
     const gate = `/${(await project.run("status", "--json")).json.run}/gates/review`;
     const outgoing = (await runs.get(`${gate}/review`)).json.subjects.filter(({ key }) =>
