@@ -85,7 +85,10 @@ test.for([
   const proposal = run.propose("ship");
   const { resolved } = run.edit({ a: text }).propose("ship");
 
-  expect(recheck(run, { ...proposal, pushes: [{ name: "main", id: "abc", resolved }] }).kind).toBe(kind);
+  expect(
+    recheck(run, { ...proposal, pushes: { commits: [{ name: "main", id: "abc", resolved }], rewrites: [] } })
+      .kind,
+  ).toBe(kind);
 });
 
 test("an effect that another run began and never settled is in doubt", () => {

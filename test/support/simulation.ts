@@ -181,7 +181,7 @@ export class SimulatedRun {
       visit: stepState(this.state, id).visits,
       target: findTarget(this.state, step),
       resolved: this.#resolveGates(this.state.plan.gates),
-      pushes: [],
+      pushes: { commits: [], rewrites: [] },
       grant: permission?.allowed ? permission.grant : undefined,
       writer: "writer",
       locks: step.lock === undefined ? [] : [step.lock],
