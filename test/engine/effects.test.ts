@@ -151,7 +151,12 @@ test.concurrent("a secret is in nothing that is stored", async ({ session, expec
   const { files } = await session(
     [
       { id: "leak", run: "echo $TOKEN | tee a; false", on: { failed: "all" } },
-      { id: "all", each: { in: "a" }, run: ["echo", "${{ item }}", "${{ steps.leak.output }}"] },
+      {
+        id: "all",
+        each: { in: "a" },
+        run: ["echo", "${{ item }}", "${{ steps.leak.output }}"],
+        on: { failed: "review" },
+      },
       review(),
     ],
     {},
