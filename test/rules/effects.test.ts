@@ -128,11 +128,11 @@ describe.concurrent("an effect", () => {
   );
 
   test("that never started is tried again on a plain resume", async ({ scratch, expect }) => {
-    const project = scratch(workflow([review, { ...ship, run: ["../pay"] }]));
+    const project = scratch(workflow([review, { ...ship, run: ["pay"], env: { PATH: "../bin" } }]));
     await approvedRun(project);
     await exits(project, 1, "resume");
 
-    project.write({ "../pay": "#!/bin/sh\necho paid >> ../effects\n" });
+    project.write({ "../bin/pay": "#!/bin/sh\necho paid >> ../effects\n" });
     await exits(project, 0, "resume", agent);
     expect(project.lines("../effects")).toEqual(["paid"]);
   });
