@@ -2,8 +2,8 @@
 import { type Ending, largestReply, oversized } from "../agents/adapter.ts";
 import { adapters } from "../agents/adapters/table.ts";
 import { readModelJson } from "../agents/model-json.ts";
-import { promptOf } from "../agents/prompt.ts";
-import { placeOf, saveReply } from "../agents/save.ts";
+import { buildPrompt } from "../agents/prompt.ts";
+import { resolveSavePath, saveReply } from "../agents/save.ts";
 import { Transcript } from "../agents/transcript.ts";
 import { messageOf } from "../core/error.ts";
 import { getOwn } from "../core/json.ts";
@@ -59,7 +59,7 @@ async function prepareTask(action: AgentAction, { scope, dir }: ActionContext): 
   }
 
   const save = action.save && render(action.save, scope);
-  const place = save === undefined ? undefined : placeOf(dir, save);
+  const place = save === undefined ? undefined : resolveSavePath(dir, save);
   if (place && "fault" in place) return place;
 
   const { schema } = action;
@@ -68,7 +68,7 @@ async function prepareTask(action: AgentAction, { scope, dir }: ActionContext): 
 
   const feedback = listTemplatePaths(action.prompt).includes("feedback") ? "" : scope.feedback;
 
-  return { prompt: promptOf({ task, context, feedback, schema }), save, validate };
+  return { prompt: buildPrompt({ task, context, feedback, schema }), save, validate };
 }
 
 async function callAgent({ schema }: AgentAction, { prompt }: Task, ctx: ActionContext): Promise<Ending> {

@@ -1,6 +1,6 @@
 // The `call` action: runs a handler that the program registered with `open({ handlers })`.
 import { inspect } from "node:util";
-import { partial, usageFrom } from "../agents/usage-file.ts";
+import { markIncomplete, parseUsage } from "../agents/usage-file.ts";
 import type { Usage } from "../budgets/usage.ts";
 import { ProvisoError } from "../core/error.ts";
 import { parseExact, stringifyExact, withPlainNumbers } from "../core/exact-json.ts";
@@ -46,13 +46,13 @@ export const call: ActionRunner<Extract<Action, { kind: "call" }>> = async (acti
     effectId: ctx.effectId,
     signal: ctx.signal,
     reportUsage(report) {
-      usage = usageFrom(report);
+      usage = parseUsage(report);
     },
   };
 
   return new Promise<ActionResult>((resolve) => {
     // This listener comes before any of the handler's, so a handler that rejects on abort is not taken to have failed.
-    ctx.signal.addEventListener("abort", () => resolve({ kind: "aborted", usage: partial(usage) }));
+    ctx.signal.addEventListener("abort", () => resolve({ kind: "aborted", usage: markIncomplete(usage) }));
 
     (async () => handler(withPlainNumbers(copy), context))().then(
       (value) => resolve({ kind: "complete", usage, ...toActionOutput(value, ctx.masker) }),

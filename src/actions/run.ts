@@ -1,5 +1,5 @@
 // The `run` action: runs a command, and logs its output with secrets masked.
-import { partial, takeUsage } from "../agents/usage-file.ts";
+import { markIncomplete, takeUsage } from "../agents/usage-file.ts";
 import { createDigester } from "../core/digest.ts";
 import type { CompleteObservation } from "../journal/events.ts";
 import type { OrphanLog } from "../process/backup-reader.ts";
@@ -39,10 +39,10 @@ export const run: ActionRunner<Extract<Action, { kind: "run" }>> = async ({ comm
         kind: "incomplete",
         cause: "signal",
         reason: `it was ended by ${result.signal}`,
-        usage: partial(usage),
+        usage: markIncomplete(usage),
       };
     case "aborted":
-      return { kind: "aborted", usage: partial(usage) };
+      return { kind: "aborted", usage: markIncomplete(usage) };
     case "no_start":
       return result;
   }

@@ -5,7 +5,7 @@ import { ProvisoError } from "../core/error.ts";
 import { stringifyExact } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import { formatList } from "../core/words.ts";
-import { cacheFolderIn } from "../documents/disk-cache.ts";
+import { getCacheFolder } from "../documents/disk-cache.ts";
 import { createExtractor } from "../documents/extractor.ts";
 import type { CompleteObservation } from "../journal/events.ts";
 import { linkCard } from "../verifiers/card/link.ts";
@@ -39,7 +39,7 @@ export const verify: ActionRunner<VerifyAction> = async (action, ctx) => {
   }
 
   // Extracted text cannot be masked, so a plan with secrets keeps none on disk.
-  const cacheFolder = ctx.plan.secrets.length === 0 ? cacheFolderIn(ctx.home) : undefined;
+  const cacheFolder = ctx.plan.secrets.length === 0 ? getCacheFolder(ctx.home) : undefined;
   const outcome = await execute(verifier, evidence, {
     extractor: createExtractor({ cacheFolder }),
     deployments: ctx.plan.agents,

@@ -21,15 +21,15 @@ export const longestLine = 32 * 1024 * 1024;
 export const lineTooLongReason = "it printed a line of more than 32 MiB, which was not read";
 
 /** Records each JSON line in the transcript, and shows the progress text that `read` returns for it. */
-export function eventReader(turn: Turn, read: (event: JsonObject) => readonly string[]): EventReader {
-  return lineReader(turn, async (event) => {
+export function createEventReader(turn: Turn, read: (event: JsonObject) => readonly string[]): EventReader {
+  return createLineReader(turn, async (event) => {
     turn.note(event);
     for (const text of read(event)) if (text !== "") await turn.say(`${text}\n`);
   });
 }
 
 /** Passes each line that is a JSON object to `read`, and shows any other line as progress. */
-export function lineReader(turn: Turn, read: (event: JsonObject) => void | Promise<void>): EventReader {
+export function createLineReader(turn: Turn, read: (event: JsonObject) => void | Promise<void>): EventReader {
   let pieces: Uint8Array[] = [];
   let size = 0;
   let lost = false;
@@ -79,7 +79,7 @@ function parseEvent(line: string): Json | undefined {
 // The value if it is an object, and otherwise an empty one. Agents change their events between releases, so
 // a member of the wrong type is treated as absent.
 
-export function membersOf(value: unknown): JsonObject {
+export function asObject(value: unknown): JsonObject {
   return isObject(value) ? (value as JsonObject) : {};
 }
 
@@ -88,6 +88,6 @@ export function asNumber(value: unknown): number {
   return isNumber(value) ? toDouble(value) : Number.NaN;
 }
 
-export function textOf(value: unknown): string {
+export function asText(value: unknown): string {
   return typeof value === "string" ? value : "";
 }

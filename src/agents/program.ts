@@ -2,7 +2,7 @@ import type { Usage } from "../budgets/usage.ts";
 import type { Environment } from "../core/actor.ts";
 import { type CommandResult, runCommand } from "../process/run-command.ts";
 import type { Ending, Turn } from "./adapter.ts";
-import { partial } from "./usage-file.ts";
+import { markIncomplete } from "./usage-file.ts";
 
 export interface AgentProgram {
   readonly argv: readonly string[];
@@ -13,7 +13,7 @@ export interface AgentProgram {
   onStdout(bytes: Uint8Array): void | Promise<void>;
 }
 
-export type Ran = CommandResult & {
+export type ProgramResult = CommandResult & {
   /** The last line of its standard error, with secrets masked. */
   readonly lastWords: string;
 };
@@ -24,7 +24,7 @@ const stderrTailBytes = 400;
  * Runs an agent's program as one of the attempt's recorded processes. Its standard error is shown as
  * progress.
  */
-export async function runProgram(turn: Turn, program: AgentProgram): Promise<Ran> {
+export async function runProgram(turn: Turn, program: AgentProgram): Promise<ProgramResult> {
   const mask = turn.masker.stream();
   let tail = Buffer.alloc(0);
 
@@ -50,16 +50,16 @@ export async function runProgram(turn: Turn, program: AgentProgram): Promise<Ran
 
 /** The turn's result for a program that did not start, was aborted or was killed by a signal. */
 export function toInterruptedResult(
-  ended: Exclude<Ran, { kind: "exited" }>,
+  ended: Exclude<ProgramResult, { kind: "exited" }>,
   usage: Usage | undefined,
 ): Ending {
   if (ended.kind === "no_start") return { kind: "no_start", reason: ended.reason };
 
   return ended.kind === "aborted"
-    ? { kind: "aborted", usage: partial(usage) }
-    : { kind: "signalled", signal: ended.signal, usage: partial(usage) };
+    ? { kind: "aborted", usage: markIncomplete(usage) }
+    : { kind: "signalled", signal: ended.signal, usage: markIncomplete(usage) };
 }
 
-export function formatExit({ code, lastWords }: Extract<Ran, { kind: "exited" }>): string {
+export function formatExit({ code, lastWords }: Extract<ProgramResult, { kind: "exited" }>): string {
   return lastWords === "" ? `exit ${code}` : `exit ${code}: ${lastWords}`;
 }

@@ -9,7 +9,7 @@ import { syncFolder } from "../store/files.ts";
 type SavePath = { readonly path: string } | { readonly fault: string };
 
 /** Resolves `name` to a real path, or says why a reply may not be saved there. */
-export function placeOf(dir: string, name: string): SavePath {
+export function resolveSavePath(dir: string, name: string): SavePath {
   try {
     const path = resolveExistingPart(resolve(dir, name));
     const parts = relative(fs.realpathSync.native(dir), path).split(sep);
@@ -32,7 +32,7 @@ export function placeOf(dir: string, name: string): SavePath {
  * may have created symbolic links.
  */
 export function saveReply(dir: string, name: string, text: string): string | undefined {
-  const target = placeOf(dir, name);
+  const target = resolveSavePath(dir, name);
   if ("fault" in target) return target.fault;
 
   const folder = dirname(target.path);

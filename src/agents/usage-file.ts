@@ -14,7 +14,7 @@ export function takeUsage(path: string): Usage | undefined {
 
   try {
     const fit = stats.isFile() && stats.size <= largestReport;
-    return usageFrom(fit ? parseUnambiguous(new TextDecoder().decode(readFileSync(path))) : undefined);
+    return parseUsage(fit ? parseUnambiguous(new TextDecoder().decode(readFileSync(path))) : undefined);
   } catch {
     return { basis: "unknown" };
   } finally {
@@ -26,7 +26,7 @@ export function takeUsage(path: string): Usage | undefined {
  * Parses a report such as `{ cost: "0.12", input_tokens: 1, output_tokens: 1 }`. A malformed or negative
  * cost is unknown.
  */
-export function usageFrom(report: unknown): Usage {
+export function parseUsage(report: unknown): Usage {
   if (!isObject(report)) return { basis: "unknown" };
 
   const cost = parseAmount(
@@ -45,7 +45,7 @@ export function usageFrom(report: unknown): Usage {
 }
 
 /** Marks usage as unknown, because a report from interrupted work covers only part of what was used. */
-export function partial(usage: Usage | undefined): Usage | undefined {
+export function markIncomplete(usage: Usage | undefined): Usage | undefined {
   return usage && { basis: "unknown", cost: usage.cost, currency: usage.currency };
 }
 

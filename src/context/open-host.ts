@@ -6,7 +6,7 @@ import { renewFrames } from "./host/renewal.ts";
 import { createCooldowns } from "./host/rests.ts";
 import { buildRetrieval } from "./host/retrieval.ts";
 import { openSession } from "./host/session.ts";
-import { type ProviderEnvironment, sourceOf } from "./host/source.ts";
+import { createSource, type ProviderEnvironment } from "./host/source.ts";
 import { verifyFrames } from "./host/verify.ts";
 import type { ContextHost, ProviderDescription } from "./host.ts";
 import { listScopesNeedingConsent } from "./protocol/scopes.ts";
@@ -22,7 +22,7 @@ export function openHost(options: ContextHostOptions): ContextHost {
   const sessions = new Map(
     Object.entries(options.providers).map(([id, document]) => [
       id,
-      openSession(sourceOf(id, document, options), failures),
+      openSession(createSource(id, document, options), failures),
     ]),
   );
   const registry: ProviderRegistry = { sessions, consents: () => options.consents() };

@@ -8,7 +8,7 @@ import { computeDigest } from "../core/digest.ts";
 // An entry is a checksum, a line break and the text. The checksum also covers the key, so a damaged or
 // renamed file is never used.
 
-export function cacheFolderIn(home: string): string {
+export function getCacheFolder(home: string): string {
   return join(home, "extractions");
 }
 

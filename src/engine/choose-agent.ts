@@ -1,7 +1,7 @@
 // Chooses the agent for an `agent` step. It gathers the candidates and their quotas; `routing` applies the
 // policy.
 import { randomUUID } from "node:crypto";
-import { candidateOf } from "../agents/fitness/candidate.ts";
+import { describeCandidate } from "../agents/fitness/candidate.ts";
 import { askQuota } from "../agents/fitness/quota.ts";
 import type { Environment } from "../core/actor.ts";
 import { getOwn } from "../core/json.ts";
@@ -78,7 +78,7 @@ function buildSelectionRequest(
     const agent = getAgent(state, name);
     const { env } = inheritForStep(deps.env, state.plan, step, agent);
 
-    return candidateOf(name, agent, { dir: deps.dir, env: withStepEnv(env, state, unit) });
+    return describeCandidate(name, agent, { dir: deps.dir, env: withStepEnv(env, state, unit) });
   });
 
   return {

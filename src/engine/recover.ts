@@ -1,7 +1,7 @@
 // Deals with attempts whose outcome is unknown: settles those that a crash left open, and runs probes.
 import type { ActionResult } from "../actions/action.ts";
 import { runStepCommand } from "../actions/run.ts";
-import { partial, takeUsage } from "../agents/usage-file.ts";
+import { markIncomplete, takeUsage } from "../agents/usage-file.ts";
 import { formatList } from "../core/words.ts";
 import type { Observation, ResolutionAnswer } from "../journal/events.ts";
 import { type Attempt, getAttempt } from "../journal/state.ts";
@@ -36,7 +36,7 @@ export async function recoverAttempts(deps: EngineDeps, journal: JournalWriter):
       kind: "incomplete",
       cause: "crash",
       reason: "proviso stopped while it ran",
-      usage: partial(takeUsage(getUsageFile(deps, run, intent))),
+      usage: markIncomplete(takeUsage(getUsageFile(deps, run, intent))),
     };
     settleAttempt(journal, await deps.store.blobs.salvage(getAttemptName(run, intent)), crash);
   }

@@ -11,7 +11,7 @@ import { checkStoredProofs } from "../project/queries/check-proof.ts";
 import { findProofBasis } from "../project/queries/proof-basis.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { cutAtLastSignature } from "../proofs/approval.ts";
-import { statementOf, type Told } from "../proofs/statement.ts";
+import { buildStatement, type ProvedRun } from "../proofs/statement.ts";
 import { listGatesToJudge } from "../rules/permission.ts";
 import type { HookRefusal } from "./refusal.ts";
 
@@ -84,7 +84,7 @@ async function prepareProof(
 
 /** A check that passed only after the last signature needs someone's word, which `prove` gives. Nothing else does. */
 function explainUnprovable(
-  journal: Told,
+  journal: ProvedRun,
   question: CommitToProve,
   cause: ProvisoError,
 ): Promise<HookRefusal> {
@@ -99,10 +99,10 @@ function explainUnprovable(
   );
 }
 
-async function storeApproval(journal: Told, question: CommitToProve): Promise<string> {
+async function storeApproval(journal: ProvedRun, question: CommitToProve): Promise<string> {
   const { operation, dir, rev } = question;
   const { approved } = await findProofBasis({ ...journal, ...question, now: Date.now() });
-  const statement = statementOf(operation, journal, approved);
+  const statement = buildStatement(operation, journal, approved);
   const signedAt = String(statement.predicate.events.at(-1)?.at);
 
   return storeProof(dir, rev, { kind: "approval", text: `${stringifyExact(statement)}\n` }, signedAt);

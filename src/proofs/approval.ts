@@ -6,10 +6,10 @@ import type { EventOf } from "../journal/events.ts";
 import { decisionNamespace, verifyDecisionSigner } from "../journal/signed-decisions.ts";
 import { listGatesToJudge } from "../rules/permission.ts";
 import { findSigner, type Signer } from "../signatures/signers.ts";
-import { audited, type Statement, type Told } from "./statement.ts";
+import { auditAndFold, type ProvedRun, type Statement } from "./statement.ts";
 
 /** The journal up to the last signature that the operation rests on. */
-export function cutAtLastSignature(journal: Told, operation: string): Told {
+export function cutAtLastSignature(journal: ProvedRun, operation: string): ProvedRun {
   const { stored, state } = journal;
   const places = listGatesToJudge(state.plan, operation).flatMap(
     ({ id }) => state.decisions.get(id)?.signatures.map(({ event }) => event.seq) ?? [],
@@ -17,7 +17,7 @@ export function cutAtLastSignature(journal: Told, operation: string): Told {
   const rows = stored.rows.slice(0, Math.max(0, ...places));
   const last = rows.at(-1);
 
-  return last ? audited(state.run, { rows, head: { count: rows.length, hash: last.hash } }) : journal;
+  return last ? auditAndFold(state.run, { rows, head: { count: rows.length, hash: last.hash } }) : journal;
 }
 
 /** The trusted signer of the statement's last event. The journal's audit then ties the other events to it. */

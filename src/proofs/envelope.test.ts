@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { unseal } from "./envelope.ts";
+import { verifyEnvelope } from "./envelope.ts";
 import { parseStatement } from "./statement.ts";
 
 const withKeyTwice = (value, key) => `{"${key}":0,${JSON.stringify(value).slice(1)}`;
@@ -7,8 +7,8 @@ const withKeyTwice = (value, key) => `{"${key}":0,${JSON.stringify(value).slice(
 test("an envelope with two payloads is unreadable", () => {
   const envelope = { payloadType: "application/vnd.in-toto+json", payload: "", signatures: [] };
 
-  expect(() => unseal(JSON.stringify(envelope), [], 0)).toThrow("No key");
-  expect(() => unseal(withKeyTwice(envelope, "payload"), [], 0)).toThrow("no DSSE envelope");
+  expect(() => verifyEnvelope(JSON.stringify(envelope), [], 0)).toThrow("No key");
+  expect(() => verifyEnvelope(withKeyTwice(envelope, "payload"), [], 0)).toThrow("no DSSE envelope");
 });
 
 test("a statement with two lists of subjects is unreadable", () => {

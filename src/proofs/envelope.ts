@@ -14,7 +14,7 @@ import { signWithSsh } from "../process/ssh-keygen.ts";
 import { computeFingerprint, parsePublicKey } from "../signatures/key.ts";
 import { verifySshSignature } from "../signatures/signature.ts";
 import { findSigner, type Signer } from "../signatures/signers.ts";
-import { plainEd25519Of } from "./private-key.ts";
+import { parseUnencryptedKey } from "./private-key.ts";
 
 const payloadType = "application/vnd.in-toto+json";
 const namespace = "proviso-proof";
@@ -32,14 +32,14 @@ const envelopeSchema = z.object({
 export type DsseEnvelope = z.infer<typeof envelopeSchema>;
 
 /** Wraps the payload in a DSSE envelope, signed with the SSH key in the file `key`. */
-export async function seal(payload: Buffer, key: string, env: Environment): Promise<DsseEnvelope> {
+export async function signEnvelope(payload: Buffer, key: string, env: Environment): Promise<DsseEnvelope> {
   const signature = await signMessage(pae(payloadType, payload), key, env);
 
   return { payloadType, payload: payload.toString("base64"), signatures: [signature] };
 }
 
 /** Verifies an envelope against the trusted signers, and returns its unparsed payload and who signed it. */
-export function unseal(
+export function verifyEnvelope(
   text: string,
   signers: readonly Signer[],
   now: number,
@@ -81,7 +81,7 @@ async function signMessage(
     throw new ProvisoError("PROOF_KEY_UNREADABLE", `${key} is over 1 MiB, so it is no key. Name an SSH key.`);
 
   // Prefer a raw Ed25519 signature to an SSH one, because other DSSE verifiers understand it.
-  const plain = plainEd25519Of(bytes.toString());
+  const plain = parseUnencryptedKey(bytes.toString());
   if (plain)
     return {
       keyid: computeFingerprint(plain.wire),

@@ -10,7 +10,7 @@ import { SubjectResolver } from "../subjects/resolver.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
 
 /** Whether the subject's current value can be learned only from a provider or from the project's store. */
-export function isOutOfSight(plan: Plan, key: string): boolean {
+export function isUnavailableOffline(plan: Plan, key: string): boolean {
   if (key.startsWith("context:")) return true;
 
   return key.startsWith("budget:") && plan.budgets.get(key.slice("budget:".length))?.scope !== "run";
@@ -20,7 +20,7 @@ export function isOutOfSight(plan: Plan, key: string): boolean {
  * The project state to check a proof against. A proof holds one run and no project journal, so its plan is
  * taken as authorized. The person checking it says which plan they trust.
  */
-export function offlineProject({ started }: RunState): ProjectState {
+export function buildOfflineProject({ started }: RunState): ProjectState {
   const project = createProjectState();
   applyToProject(project, { ...started, type: "plan_authorized" });
 
@@ -33,7 +33,7 @@ export function offlineProject({ started }: RunState): ProjectState {
  */
 export type OfflineResolver = (gate: GateStep, recorded: Subjects) => Promise<SubjectSet>;
 
-export function offlineSurvey(state: RunState, snapshot: FileSnapshot): OfflineResolver {
+export function createOfflineResolver(state: RunState, snapshot: FileSnapshot): OfflineResolver {
   const resolver = new SubjectResolver(state, snapshot, createProjectState(), async (frames) =>
     frames.map(() => ({ valid: true })),
   );
@@ -43,7 +43,7 @@ export function offlineSurvey(state: RunState, snapshot: FileSnapshot): OfflineR
     const found = new Map(subjects.found);
 
     for (const [key, { implied }] of found) {
-      const digest = isOutOfSight(state.plan, key) ? getOwn(recorded, key) : undefined;
+      const digest = isUnavailableOffline(state.plan, key) ? getOwn(recorded, key) : undefined;
       if (digest !== undefined) found.set(key, { digest, implied });
     }
 

@@ -13,7 +13,7 @@ const magic = "openssh-key-v1\0";
 /**
  * Parses an OpenSSH private key file. Returns `undefined` unless the key is Ed25519 and has no passphrase.
  */
-export function plainEd25519Of(text: string): UnencryptedKey | undefined {
+export function parseUnencryptedKey(text: string): UnencryptedKey | undefined {
   const file = Buffer.from(armor.exec(text)?.[1] ?? "", "base64");
   if (file.toString("latin1", 0, magic.length) !== magic) return undefined;
 

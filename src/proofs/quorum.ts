@@ -20,7 +20,7 @@ export interface Approval {
  * approvals. The fold has already verified the signatures, but only against the signers file that the
  * plan's author chose.
  */
-export function trustedApprovals(
+export function listTrustedApprovals(
   state: RunState,
   { id, gate }: GateStep,
   trusted: readonly Signer[],

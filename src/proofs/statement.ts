@@ -29,18 +29,22 @@ const statementSchema = z.object({
 export type Statement = z.infer<typeof statementSchema>;
 
 /** A run's stored journal and the state that it folds to. */
-export interface Told {
+export interface ProvedRun {
   readonly stored: StoredJournal;
   readonly state: RunState;
 }
 
-export function statementOf(operation: string, { stored, state }: Told, approved: Subjects): Statement {
+export function buildStatement(
+  operation: string,
+  { stored, state }: ProvedRun,
+  approved: Subjects,
+): Statement {
   const events = Array.from(exportLines(state.run, stored), (line) => parseExact<{ hash: string }>(line));
   const { count, head } = events.pop() as unknown as { count: number; head: string };
 
   return {
     _type: statementType,
-    subject: subjectListOf(approved),
+    subject: listStatementSubjects(approved),
     predicateType,
     predicate: { operation, run: state.run, plan: state.plan.digest, events, head: { count, hash: head } },
   };
@@ -50,7 +54,7 @@ export function statementOf(operation: string, { stored, state }: Told, approved
  * Lists the approved files by name. A Statement needs at least one subject, so a gate without files lists
  * its values.
  */
-export function subjectListOf(approved: Subjects): Statement["subject"] {
+export function listStatementSubjects(approved: Subjects): Statement["subject"] {
   const keys = Object.keys(approved).sort();
   const files = keys.filter((key) => keyToPath(key) !== undefined);
 
@@ -70,7 +74,7 @@ export function parseStatement(payload: Buffer): Statement {
 }
 
 /** Rebuilds the journal's rows from the events in a Statement. */
-export function journalIn({ predicate: { events, head } }: Statement): StoredJournal {
+export function extractJournal({ predicate: { events, head } }: Statement): StoredJournal {
   try {
     return {
       head,
@@ -84,7 +88,7 @@ export function journalIn({ predicate: { events, head } }: Statement): StoredJou
 /**
  * Audits the journal and returns its state. Throws if the hash chain is broken or the audit finds anything.
  */
-export function audited(run: string, stored: StoredJournal): Told {
+export function auditAndFold(run: string, stored: StoredJournal): ProvedRun {
   const { findings, state } = auditRun(run, stored);
   if (findings.length > 0 || !state) throw createJournalError(findings[0]?.message ?? "it is empty");
 

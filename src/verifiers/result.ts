@@ -14,7 +14,7 @@ export interface CardRef {
   readonly uid?: string;
 }
 
-export type Route =
+export type JudgeRoute =
   { readonly kind: "wyrd_gateway"; readonly deployment: string } | { readonly kind: "native" };
 
 /** Describes what was put into a slot. `sha256` is 64 hex digits with no prefix. */
@@ -91,7 +91,12 @@ export interface ToolCallRecord {
 }
 
 export type Provenance =
-  | { readonly kind: "agent"; readonly agent?: CardRef; readonly prompt?: CardRef; readonly route: Route }
+  | {
+      readonly kind: "agent";
+      readonly agent?: CardRef;
+      readonly prompt?: CardRef;
+      readonly route: JudgeRoute;
+    }
   | { readonly kind: "code"; readonly sha256: string; readonly runtime: "python" | "javascript" }
   | { readonly kind: "extract"; readonly version: string }
   | { readonly kind: "drift"; readonly window?: { readonly start: string; readonly end: string } };

@@ -2,8 +2,8 @@ import { createPublicKey } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { canonicalJson, computeDigest } from "../../src/core/digest.ts";
-import { seal } from "../../src/proofs/envelope.ts";
-import { subjectListOf } from "../../src/proofs/statement.ts";
+import { signEnvelope } from "../../src/proofs/envelope.ts";
+import { listStatementSubjects } from "../../src/proofs/statement.ts";
 import { journalOf } from "../support/journal.ts";
 import type { Files, Result, Scratch } from "../support/project.ts";
 
@@ -117,12 +117,16 @@ export class Site {
 
     const statement = {
       _type: "https://in-toto.io/Statement/v1",
-      subject: subjectListOf(subjects),
+      subject: listStatementSubjects(subjects),
       predicateType: "urn:proviso:proof:v1",
       predicate: { operation: "deploy", run, plan, events, head },
       ...change,
     };
-    const envelope = await seal(Buffer.from(JSON.stringify(statement)), this.key(name), this.project.env);
+    const envelope = await signEnvelope(
+      Buffer.from(JSON.stringify(statement)),
+      this.key(name),
+      this.project.env,
+    );
 
     writeFileSync(this.proof, JSON.stringify(envelope));
   }

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import type { Ending, Turn } from "../../../src/agents/adapter.ts";
 import { Dialogue } from "../../../src/agents/adapters/acp/dialogue.ts";
-import { endingOf } from "../../../src/agents/adapters/acp/ending.ts";
+import { computeEnding } from "../../../src/agents/adapters/acp/ending.ts";
 import { codexStream } from "../../../src/agents/adapters/codex-stream.ts";
-import { lineReader } from "../../../src/agents/events.ts";
-import type { Ran } from "../../../src/agents/program.ts";
+import { createLineReader } from "../../../src/agents/events.ts";
+import type { ProgramResult } from "../../../src/agents/program.ts";
 import { Transcript } from "../../../src/agents/transcript.ts";
 import { isNegative } from "../../../src/budgets/money.ts";
 import { canonicalJson } from "../../../src/core/digest.ts";
@@ -42,7 +42,7 @@ const acpMessages = [
   { id: "session/prompt", result: { stopReason: "end_turn", usage } },
 ];
 
-const exited = { kind: "exited", code: 0, lastWords: "" } as Ran;
+const exited = { kind: "exited", code: 0, lastWords: "" } as ProgramResult;
 
 /** Gives `read` as much of a turn as the readers use, and holds its ending to what the journal needs. */
 async function inTurn(read: (turn: Turn) => Promise<Ending>): Promise<Ending> {
@@ -84,13 +84,13 @@ async function readAsAcp(text: string): Promise<void> {
 
   const { kind } = await inTurn(async (turn) => {
     const dialogue = new Dialogue(turn, (line) => sent.push(line));
-    const lines = lineReader(turn, (message) => dialogue.read(message));
+    const lines = createLineReader(turn, (message) => dialogue.read(message));
 
     await lines.push(Buffer.from(text));
     await lines.end();
     dialogue.updates.flush();
 
-    return endingOf(dialogue, exited, turn);
+    return computeEnding(dialogue, exited, turn);
   });
 
   const messages = sent.map((line) => JSON.parse(line));

@@ -3,12 +3,12 @@ import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import type { Turn } from "../../../src/agents/adapter.ts";
 import { ClaudeStream } from "../../../src/agents/adapters/claude-stream.ts";
-import { lineReader as agentLines, eventReader } from "../../../src/agents/events.ts";
+import { createLineReader as agentLines, createEventReader } from "../../../src/agents/events.ts";
 import { Transcript } from "../../../src/agents/transcript.ts";
-import { audit, overrunOf } from "../../../src/context/protocol/audit.ts";
+import { auditFrames, findOverrun } from "../../../src/context/protocol/audit.ts";
 import { isNotification, parseReply, parseRequest } from "../../../src/context/protocol/messages.ts";
-import { arrivalOf } from "../../../src/context/transport/channel.ts";
-import { lineReader as providerLines } from "../../../src/context/transport/lines.ts";
+import { parseArrival } from "../../../src/context/transport/channel.ts";
+import { createArrivalReader as providerLines } from "../../../src/context/transport/lines.ts";
 import { canonicalJson } from "../../../src/core/digest.ts";
 import { altered, jsonPieces } from "../inputs.ts";
 import { type Parser, type Target, target } from "../target.ts";
@@ -43,7 +43,7 @@ const events = [
 ];
 
 function readAsProvider(text: string): void {
-  const arrival = arrivalOf(Buffer.from(text));
+  const arrival = parseArrival(Buffer.from(text));
   if (arrival.kind !== "message") return;
 
   JSON.stringify(parseRequest(arrival.envelope));
@@ -53,7 +53,7 @@ function readAsProvider(text: string): void {
   const frames = "value" in reply && reply.value.type === "frames" ? (reply.value.result.frames ?? []) : [];
 
   // What is held goes into the journal.
-  if (!overrunOf(frames, query)) canonicalJson(audit("a", frames, query).offers);
+  if (!findOverrun(frames, query)) canonicalJson(auditFrames("a", frames, query).offers);
 }
 
 /** The readers use no more of a turn than this. */
@@ -65,7 +65,7 @@ function quietTurn(): Turn {
 
 async function readAsClaude(text: string): Promise<unknown> {
   const claude = new ClaudeStream();
-  const reader = eventReader(quietTurn(), claude.read);
+  const reader = createEventReader(quietTurn(), claude.read);
 
   await reader.push(Buffer.from(text));
   await reader.end();

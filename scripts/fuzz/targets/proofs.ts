@@ -3,8 +3,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { checkProof } from "../../../src/project/queries/check-proof.ts";
-import { seal } from "../../../src/proofs/envelope.ts";
-import { plainEd25519Of } from "../../../src/proofs/private-key.ts";
+import { signEnvelope } from "../../../src/proofs/envelope.ts";
+import { parseUnencryptedKey } from "../../../src/proofs/private-key.ts";
 import { verifySshSignature } from "../../../src/signatures/signature.ts";
 import { countPersons, parseSigners } from "../../../src/signatures/signers.ts";
 import { altered, edited, jsonPieces } from "../inputs.ts";
@@ -31,7 +31,7 @@ export function proofParsers({ prover }: Specimen): Parser[] {
     {
       name: "armor",
       pieces: armor,
-      read: (text) => [verifySshSignature(text, message, "proviso"), plainEd25519Of(text)],
+      read: (text) => [verifySshSignature(text, message, "proviso"), parseUnencryptedKey(text)],
     },
   ];
 }
@@ -72,7 +72,7 @@ export function proofTargets({ dir, signers, prover, proof, exported }: Specimen
   const payload = payloadOf(proof);
   const statement = JSON.parse(payload);
   const signed = async (text: string): Promise<string> =>
-    JSON.stringify(await seal(Buffer.from(text), prover, {}));
+    JSON.stringify(await signEnvelope(Buffer.from(text), prover, {}));
 
   async function holds(text: string): Promise<boolean> {
     writeFileSync(file, text);

@@ -11,11 +11,11 @@ import type { AgentCheckResult } from "../../routing/policy.ts";
 import { agentKinds } from "../../workflow/agent-kinds.ts";
 import type { Adapter, AgentSetup, Ending, Turn } from "../adapter.ts";
 import { resolveEndpoint } from "../endpoint.ts";
-import { eventReader, lineTooLongReason, textOf } from "../events.ts";
+import { asText, createEventReader, lineTooLongReason } from "../events.ts";
 import { checkLogin, type LoginSources } from "../fitness/credential.ts";
 import { findPrice, priceTokens } from "../price.ts";
 import { formatExit, runProgram, toInterruptedResult } from "../program.ts";
-import { partial } from "../usage-file.ts";
+import { markIncomplete } from "../usage-file.ts";
 import { ClaudeStream } from "./claude-stream.ts";
 
 const permissionFlags = {
@@ -32,7 +32,7 @@ async function run(turn: Turn): Promise<Ending> {
   if ("fault" in environment) return { kind: "no_start", reason: environment.fault };
 
   const stream = new ClaudeStream();
-  const events = eventReader(turn, stream.read);
+  const events = createEventReader(turn, stream.read);
   const programResult = await runProgram(turn, {
     argv: buildArgv(turn),
     ...environment,
@@ -44,7 +44,8 @@ async function run(turn: Turn): Promise<Ending> {
   const { result } = stream;
   const usage = await computeUsage(stream, turn);
   if (programResult.kind !== "exited") return toInterruptedResult(programResult, usage);
-  if (events.hasLostLine()) return { kind: "failed", reason: lineTooLongReason, usage: partial(usage) };
+  if (events.hasLostLine())
+    return { kind: "failed", reason: lineTooLongReason, usage: markIncomplete(usage) };
   if (!result) return { kind: "failed", reason: `it gave no result (${formatExit(programResult)})`, usage };
 
   const reason = findFailure(result) ?? (programResult.code === 0 ? undefined : formatExit(programResult));
@@ -53,7 +54,7 @@ async function run(turn: Turn): Promise<Ending> {
 
   const structured = turn.schema && result.structured_output;
 
-  return { kind: "replied", text: structured ? stringifyExact(structured) : textOf(result.result), usage };
+  return { kind: "replied", text: structured ? stringifyExact(structured) : asText(result.result), usage };
 }
 
 function buildArgv({ agent, schema, allowance }: Turn): string[] {
@@ -100,7 +101,7 @@ function buildEnvironment({ name, agent, env }: Turn): { env: Environment } | { 
  */
 function findFailure({ subtype, is_error, stop_reason, errors, result }: JsonObject): string | undefined {
   if (subtype !== "success" || is_error) {
-    return [errors, result].flat().map(textOf).filter(Boolean).join("; ") || `it ended in ${textOf(subtype)}`;
+    return [errors, result].flat().map(asText).filter(Boolean).join("; ") || `it ended in ${asText(subtype)}`;
   }
   if (stop_reason === "max_tokens") return "its reply was cut off at the limit on output tokens";
   if (stop_reason === "model_context_window_exceeded")
@@ -112,7 +113,7 @@ function findFailure({ subtype, is_error, stop_reason, errors, result }: JsonObj
 async function computeUsage(stream: ClaudeStream, { agent }: Turn): Promise<Usage | undefined> {
   const { total, soFar, model } = stream;
   const price = () => findPrice(agent.price, { model, isSummed: true });
-  if (!total) return soFar && partial(priceTokens(await price(), soFar));
+  if (!total) return soFar && markIncomplete(priceTokens(await price(), soFar));
 
   const cost = parseAmount(stream.cost?.toFixed(12));
   if (agent.price || cost === undefined) return priceTokens(await price(), total);

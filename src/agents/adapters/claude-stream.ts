@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
-import { asNumber, membersOf, textOf } from "../events.ts";
+import { asNumber, asObject, asText } from "../events.ts";
 import type { TokenUsage } from "../model.ts";
 import { noTokens, parseTokenUsage } from "../price.ts";
 
@@ -13,15 +13,15 @@ export class ClaudeStream {
 
   readonly read = (event: JsonObject): string[] => {
     if (event.type === "result") this.result = event;
-    if (event.subtype === "api_retry") return [`retrying: ${textOf(event.error)}`];
+    if (event.subtype === "api_retry") return [`retrying: ${asText(event.error)}`];
     if (event.type !== "assistant") return [];
 
-    const { id, model, usage, content } = membersOf(event.message);
+    const { id, model, usage, content } = asObject(event.message);
     if (event.error === "authentication_failed") this.#unauthenticated = true;
-    else this.#messages.set(textOf(id), readMessageTokens(membersOf(usage)));
-    this.model ??= textOf(model) || undefined;
+    else this.#messages.set(asText(id), readMessageTokens(asObject(usage)));
+    this.model ??= asText(model) || undefined;
 
-    return [content].flat().map(membersOf).map(formatProgress);
+    return [content].flat().map(asObject).map(formatProgress);
   };
 
   /** Whether authentication failed before any model answered, which means that nothing was spent. */
@@ -34,7 +34,7 @@ export class ClaudeStream {
    * compaction.
    */
   get total(): TokenUsage | undefined {
-    const models = Object.values(membersOf(this.result?.modelUsage)).map(membersOf);
+    const models = Object.values(asObject(this.result?.modelUsage)).map(asObject);
     const counts = models.map((used) =>
       includeCachedTokens(
         used.inputTokens,
@@ -61,11 +61,11 @@ export class ClaudeStream {
 }
 
 function formatProgress({ type, text, name, input }: JsonObject): string {
-  if (type !== "tool_use") return textOf(text);
+  if (type !== "tool_use") return asText(text);
 
-  const { command, file_path, pattern } = membersOf(input);
+  const { command, file_path, pattern } = asObject(input);
 
-  return `> ${textOf(name)} ${textOf(command ?? file_path ?? pattern)}`.trimEnd();
+  return `> ${asText(name)} ${asText(command ?? file_path ?? pattern)}`.trimEnd();
 }
 
 function readMessageTokens(used: JsonObject): TokenUsage | undefined {

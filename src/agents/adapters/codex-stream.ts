@@ -1,9 +1,9 @@
 import type { Usage } from "../../budgets/usage.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Ending, Turn } from "../adapter.ts";
-import { type EventReader, eventReader, lineTooLongReason, membersOf, textOf } from "../events.ts";
+import { asObject, asText, createEventReader, type EventReader, lineTooLongReason } from "../events.ts";
 import { findPrice, parseTokenUsage, priceTokens } from "../price.ts";
-import { formatExit, type Ran, toInterruptedResult } from "../program.ts";
+import { formatExit, type ProgramResult, toInterruptedResult } from "../program.ts";
 
 interface StreamState {
   reply: string;
@@ -16,25 +16,25 @@ interface StreamState {
 
 export interface CodexStream extends Pick<EventReader, "push"> {
   /** Works out the result of the turn after the program has exited. */
-  ending(programResult: Ran): Promise<Ending>;
+  ending(programResult: ProgramResult): Promise<Ending>;
 }
 
 /** Reads the events that `codex exec --json` prints. */
 export function codexStream(turn: Turn): CodexStream {
   const state: StreamState = { reply: "" };
-  const events = eventReader(turn, (event) => [applyEvent(event, state)]);
+  const events = createEventReader(turn, (event) => [applyEvent(event, state)]);
 
-  async function finishTurn(programResult: Ran): Promise<Ending> {
+  async function finishTurn(programResult: ProgramResult): Promise<Ending> {
     await events.end();
 
     const { end, reply } = state;
-    const usage = await computeUsage(membersOf(end?.usage), turn);
+    const usage = await computeUsage(asObject(end?.usage), turn);
     if (programResult.kind !== "exited") return toInterruptedResult(programResult, usage);
     if (events.hasLostLine()) return { kind: "failed", reason: lineTooLongReason, usage };
     if (!end) return { kind: "failed", reason: `it gave no result (${formatExit(programResult)})`, usage };
 
     if (end.type === "turn.failed") {
-      return { kind: "failed", reason: textOf(membersOf(end.error).message) || "its turn failed", usage };
+      return { kind: "failed", reason: asText(asObject(end.error).message) || "its turn failed", usage };
     }
 
     return programResult.code === 0
@@ -48,22 +48,22 @@ export function codexStream(turn: Turn): CodexStream {
 /** Records an event in the state, and returns the progress text to show for it. */
 function applyEvent(event: JsonObject, state: StreamState): string {
   if (event.type === "turn.completed" || event.type === "turn.failed") state.end = event;
-  if (event.type === "error") return textOf(event.message);
+  if (event.type === "error") return asText(event.message);
 
-  const item = membersOf(event.item);
+  const item = asObject(event.item);
   if (event.type === "item.started") {
-    return item.command || item.tool ? `> ${textOf(item.command ?? item.tool)}` : "";
+    return item.command || item.tool ? `> ${asText(item.command ?? item.tool)}` : "";
   }
   if (event.type !== "item.completed") return "";
 
   switch (item.type) {
     case "agent_message":
-      state.reply = textOf(item.text);
+      state.reply = asText(item.text);
       return state.reply;
     case "file_change":
-      return ["> edit", ...[item.changes].flat().map((change) => textOf(membersOf(change).path))].join(" ");
+      return ["> edit", ...[item.changes].flat().map((change) => asText(asObject(change).path))].join(" ");
     default:
-      return textOf(item.message);
+      return asText(item.message);
   }
 }
 

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { candidateOf } from "./candidate.ts";
+import { describeCandidate } from "./candidate.ts";
 
 function look(agent, env = {}, files = {}) {
   const dir = mkdtempSync(join(tmpdir(), "proviso-fitness-"));
@@ -13,7 +13,7 @@ function look(agent, env = {}, files = {}) {
     writeFileSync(join(dir, name), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
   }
 
-  return candidateOf("a", agent, { dir, env: { HOME: dir, PATH: join(dir, "bin"), ...env } });
+  return describeCandidate("a", agent, { dir, env: { HOME: dir, PATH: join(dir, "bin"), ...env } });
 }
 
 const claude = { use: "claude-code" };

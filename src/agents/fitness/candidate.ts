@@ -16,7 +16,7 @@ export interface AgentLocation {
 }
 
 /** Collects what routing needs to know about an agent, without starting it or using the network. */
-export function candidateOf(name: string, agent: AgentDocument, location: AgentLocation): Candidate {
+export function describeCandidate(name: string, agent: AgentDocument, location: AgentLocation): Candidate {
   const program = agent.command?.[0] ?? agentKinds[agent.use].program;
 
   return {

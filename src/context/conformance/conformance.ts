@@ -20,7 +20,7 @@ import {
   checkMalformedInput,
 } from "./wire-checks.ts";
 
-export interface Checked extends ConformanceResult {
+export interface NamedConformanceResult extends ConformanceResult {
   readonly name: string;
 }
 
@@ -61,7 +61,9 @@ const checks: Readonly<Record<string, ConformanceCheck>> = {
 /**
  * Runs `handshake` and then the twelve other checks. No process of the provider is left running afterwards.
  */
-export async function checkConformance(target: ConformanceTarget): Promise<readonly Checked[]> {
+export async function checkConformance(
+  target: ConformanceTarget,
+): Promise<readonly NamedConformanceResult[]> {
   const client = await ConformanceClient.open(target);
   const ack = await client.handshake();
 
@@ -76,7 +78,7 @@ export async function checkConformance(target: ConformanceTarget): Promise<reado
   const summary = target.source.quote(
     `${ack.provider.name} ${ack.provider.version} speaks ${ack.protocol_version}`,
   );
-  const results: Checked[] = [{ name: "handshake", ...passed(summary) }];
+  const results: NamedConformanceResult[] = [{ name: "handshake", ...passed(summary) }];
 
   try {
     for (const [name, check] of Object.entries(checks))

@@ -1,7 +1,7 @@
 // Conformance checks on the frames that a provider returns for a query.
 
 import { isObject } from "../../core/json.ts";
-import { overrunOf } from "../protocol/audit.ts";
+import { findOverrun } from "../protocol/audit.ts";
 import { findCostFault, parseFrame } from "../protocol/frame.ts";
 import { type ConformanceResult, failed, passed, skipped } from "./finding.ts";
 import { type ProviderTester, probeQuery } from "./trial.ts";
@@ -22,7 +22,7 @@ export async function checkFrameValidity(tester: ProviderTester): Promise<Confor
 export async function checkBudgetHonesty(tester: ProviderTester): Promise<ConformanceResult> {
   const { raw, frames } = await tester.getProbeResult();
 
-  const overrun = overrunOf(raw, probeQuery);
+  const overrun = findOverrun(raw, probeQuery);
   if (overrun) return failed(`it served ${overrun}`);
 
   const mispriced = frames.find(findCostFault);

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Retrieve } from "../host.ts";
-import { audit, type FrameAudit, overrunOf } from "../protocol/audit.ts";
+import { auditFrames, type FrameAudit, findOverrun } from "../protocol/audit.ts";
 import { frameKinds } from "../protocol/frame.ts";
 import type { ContextQuery, HandshakeAck } from "../protocol/messages.ts";
 import { findMissingConsent } from "./consent.ts";
@@ -99,7 +99,7 @@ function auditAnswer(
   truncated: boolean,
   query: ContextQuery,
 ): ProviderAnswer {
-  const overrun = overrunOf(frames, query);
+  const overrun = findOverrun(frames, query);
   if (overrun)
     return createFailedAnswer(
       id,
@@ -107,7 +107,7 @@ function auditAnswer(
       frames.length,
     );
 
-  const { offers, rejections } = audit(id, frames, query);
+  const { offers, rejections } = auditFrames(id, frames, query);
   const notices = rejections.map((one) => {
     const frame = one.id ? `the frame "${quote(one.id)}"` : "a frame";
 

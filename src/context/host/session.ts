@@ -9,9 +9,9 @@ import {
   isInSync,
   type ProviderRequest,
 } from "./exchange.ts";
+import { createRequestQueue } from "./request-queue.ts";
 import type { Cooldowns } from "./rests.ts";
 import type { ProviderConfig, ProviderFault } from "./source.ts";
-import { turns } from "./turns.ts";
 
 /**
  * Chooses a request from the provider's handshake, or returns a result `instead` of sending one. It is
@@ -37,7 +37,7 @@ const backoffs = new Map([
 const interrupted: ProviderFault = { fault: "was interrupted" };
 
 export function openSession(source: ProviderConfig, cooldowns: Cooldowns): ProviderSession {
-  const queue = turns();
+  const queue = createRequestQueue();
   const closings = new Set<Promise<void>>();
   let live: { connection: ProviderConnection; ack: HandshakeAck } | undefined;
 

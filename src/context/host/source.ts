@@ -47,7 +47,7 @@ const maxQuoteLength = 200;
  */
 const minSecretLength = 4;
 
-export function sourceOf(
+export function createSource(
   id: string,
   document: ProviderDocument,
   environment: ProviderEnvironment,
@@ -73,7 +73,7 @@ export function sourceOf(
   };
 }
 
-export function contextCacheIn(home: string): string {
+export function getContextCacheFolder(home: string): string {
   return join(home, "cache", "context");
 }
 
@@ -100,7 +100,7 @@ async function resolveAddress(
 
   const { filesProvider } = await import("../files/provider.ts");
   const entries = [files].flat().map(parseBind).filter(isFileEntry);
-  const cacheFolder = existsSync(home) && !hasSecrets ? contextCacheIn(home) : undefined;
+  const cacheFolder = existsSync(home) && !hasSecrets ? getContextCacheFolder(home) : undefined;
 
   return { kind: "in_process", provider: filesProvider({ dir, entries, cacheFolder }) };
 }

@@ -27,7 +27,7 @@ export const longestUri = 8192;
  * Says how an answer exceeds the query's limits, in which case all of it is discarded. The real cost is
  * used if the claimed cost is lower.
  */
-export function overrunOf(
+export function findOverrun(
   frames: readonly unknown[],
   { max_frames, max_tokens }: ContextQuery,
 ): string | undefined {
@@ -43,7 +43,7 @@ export function overrunOf(
 }
 
 /** Separates the valid frames from those that break a rule. */
-export function audit(provider: string, frames: readonly unknown[], query: ContextQuery): FrameAudit {
+export function auditFrames(provider: string, frames: readonly unknown[], query: ContextQuery): FrameAudit {
   const valid: FrameOffer[] = [];
   const rejections: RejectedFrame[] = [];
 

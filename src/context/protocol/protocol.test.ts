@@ -3,7 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { hostOf, processProvider } from "../../../test/support/providers/hosts.ts";
-import { audit, overrunOf } from "./audit.ts";
+import { auditFrames, findOverrun } from "./audit.ts";
 import { composeFrames } from "./compose.ts";
 import { findCostFault, parseFrame } from "./frame.ts";
 import { isCompatible, parseReply, parseRequest } from "./messages.ts";
@@ -102,7 +102,11 @@ const good = {
 };
 
 test("null members are absent, unknown ones are ignored, and a long label is cut", () => {
-  const { offers } = audit("p", [{ ...good, uri: null, acme: {}, citation_label: "c".repeat(9999) }], query);
+  const { offers } = auditFrames(
+    "p",
+    [{ ...good, uri: null, acme: {}, citation_label: "c".repeat(9999) }],
+    query,
+  );
 
   expect(offers[0]?.frame).toStrictEqual({ ...held("a", "ééé"), cite: "c".repeat(1024), token_cost: 2 });
 });
@@ -127,7 +131,7 @@ test.each([
   { representation: "compact" },
   { canonical_content_hash: "h" },
 ])("a frame that breaks rule %# is rejected, and its neighbour is not", (change) => {
-  const { offers, rejections } = audit("p", [{ ...good, id: "b", ...change }, good], query);
+  const { offers, rejections } = auditFrames("p", [{ ...good, id: "b", ...change }, good], query);
 
   expect(offers.map(({ frame }) => frame.frame_id)).toEqual(["a"]);
   expect(rejections).toHaveLength(1);
@@ -136,14 +140,14 @@ test.each([
 test("of two frames with one id, the same one is kept in either order", () => {
   const twin = { ...good, content: "other" };
 
-  expect(audit("p", [good, twin], query).offers).toHaveLength(1);
-  expect(audit("p", [good, twin], query)).toEqual(audit("p", [twin, good], query));
+  expect(auditFrames("p", [good, twin], query).offers).toHaveLength(1);
+  expect(auditFrames("p", [good, twin], query)).toEqual(auditFrames("p", [twin, good], query));
 });
 
 test("an overrun is found by count and by true cost", () => {
-  expect(overrunOf([good, good], query)).toBeUndefined();
-  expect(overrunOf([{}, {}, {}], query)).toContain("3 frames");
-  expect(overrunOf([{ content: "x".repeat(17), token_cost: 1 }], query)).toContain("5 tokens");
+  expect(findOverrun([good, good], query)).toBeUndefined();
+  expect(findOverrun([{}, {}, {}], query)).toContain("3 frames");
+  expect(findOverrun([{ content: "x".repeat(17), token_cost: 1 }], query)).toContain("5 tokens");
 });
 
 test("a verdict about another digest or provider answers nothing", () => {

@@ -35,7 +35,7 @@ export const shutdownLine = JSON.stringify({ type: "shutdown" });
 
 export const tooLong: Arrival = { kind: "closed", reason: "sent a message of more than 16 MiB" };
 
-export function arrivalOf(bytes: Uint8Array): Arrival {
+export function parseArrival(bytes: Uint8Array): Arrival {
   const text = new TextDecoder().decode(bytes);
   const envelope = parseJson(text);
 

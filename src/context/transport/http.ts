@@ -8,8 +8,8 @@ import { waitAtMost } from "../../core/wait-at-most.ts";
 import { maxMessageBytes } from "../protocol/messages.ts";
 import {
   type Arrival,
-  arrivalOf,
   createClosedChannel,
+  parseArrival,
   shutdownLine,
   type TransportChannel,
   tooLong,
@@ -112,6 +112,6 @@ async function readResponse(response: IncomingMessage): Promise<Arrival> {
   }
 
   return size > 0
-    ? arrivalOf(Buffer.concat(pieces))
+    ? parseArrival(Buffer.concat(pieces))
     : { kind: "closed", reason: `answered with an empty HTTP ${status}` };
 }

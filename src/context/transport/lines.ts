@@ -1,12 +1,12 @@
 import type { Readable } from "node:stream";
 import { maxMessageBytes } from "../protocol/messages.ts";
-import { type Arrival, arrivalOf, tooLong } from "./channel.ts";
+import { type Arrival, parseArrival, tooLong } from "./channel.ts";
 
 /**
  * Returns a function that takes the next complete line, if one has arrived. It never reads ahead, so a
  * provider that floods its output is blocked by the pipe.
  */
-export function lineReader(stream: Readable): () => Arrival | undefined {
+export function createArrivalReader(stream: Readable): () => Arrival | undefined {
   let pieces: Buffer[] = [];
   let size = 0;
   let rest: Buffer | undefined;
@@ -26,7 +26,7 @@ export function lineReader(stream: Readable): () => Arrival | undefined {
       const line = Buffer.concat(pieces);
       pieces = [];
       size = 0;
-      if (line.some((byte) => byte > 0x20)) return arrivalOf(line);
+      if (line.some((byte) => byte > 0x20)) return parseArrival(line);
     }
 
     pieces = [];

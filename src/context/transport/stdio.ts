@@ -14,7 +14,7 @@ import {
   type TransportChannel,
 } from "./channel.ts";
 import { type LaunchedProvider, launchProvider, type ProviderProgram } from "./launch.ts";
-import { lineReader } from "./lines.ts";
+import { createArrivalReader } from "./lines.ts";
 
 export interface StdioAddress extends ProviderProgram {
   readonly kind: "stdio";
@@ -47,7 +47,7 @@ function createChannel(
   wake: () => void,
 ): TransportChannel {
   const { child, stdin, stdout, stderr, family, release } = launched;
-  const nextLine = lineReader(stdout);
+  const nextLine = createArrivalReader(stdout);
   const getLastLogLine = captureLogTail(stderr, secrets);
   const [outputEnded, logEnded] = [waitForEnd(stdout), waitForEnd(stderr)];
   const exit = new Promise<ProviderExit>((resolve) =>

@@ -2,7 +2,7 @@
 // A login is looked for, and not tried.
 
 import { homedir } from "node:os";
-import { candidateOf, checkProgram } from "../../agents/fitness/candidate.ts";
+import { checkProgram, describeCandidate } from "../../agents/fitness/candidate.ts";
 import { checkLogin } from "../../agents/fitness/credential.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { AgentCheckResult } from "../../routing/policy.ts";
@@ -30,7 +30,7 @@ export function isOnPath({ program }: AgentHost, target: InstallTarget): boolean
 }
 
 function checkDeclaredAgent(name: string, agent: AgentDocument, { dir, env }: InstallTarget): Diagnosis {
-  const { available, credential } = candidateOf(name, agent, { dir, env });
+  const { available, credential } = describeCandidate(name, agent, { dir, env });
   if (available.is === "no")
     return failed(
       `The agent ${name} cannot start: ${available.why}.`,
@@ -47,7 +47,7 @@ function checkHostLogin(host: AgentHost, { dir, env }: InstallTarget): Diagnosis
   // An agent that can be a step has an adapter, which knows where its login is.
   const login = describeLogin
     ? checkLogin(describeLogin(env.HOME || homedir(), env), env)
-    : candidateOf(name, { use: name } as AgentDocument, { dir, env }).credential;
+    : describeCandidate(name, { use: name } as AgentDocument, { dir, env }).credential;
 
   return login.is === "yes"
     ? passed(`${title} has a login.`)

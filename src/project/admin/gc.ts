@@ -1,6 +1,6 @@
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { cacheFolderIn, clearCache } from "../../documents/disk-cache.ts";
+import { clearCache, getCacheFolder } from "../../documents/disk-cache.ts";
 import { getCopiesFolder } from "../../engine/approval.ts";
 import { getAttemptName } from "../../engine/attempt-files.ts";
 import { auditRun } from "../../journal/audit/run.ts";
@@ -22,7 +22,7 @@ export async function collectGarbage(
   { dryRun }: { readonly dryRun: boolean },
 ): Promise<GcView> {
   const blobs = (await ws.store()) ? await sweepStore(ws, dryRun) : { removed: 0, bytes: 0 };
-  const cached = await clearCache(cacheFolderIn(ws.home), dryRun);
+  const cached = await clearCache(getCacheFolder(ws.home), dryRun);
 
   return { removed: blobs.removed + cached.removed, bytes: blobs.bytes + cached.bytes, dry_run: dryRun };
 }

@@ -4,8 +4,8 @@ import { messageOf, ProvisoError } from "../../core/error.ts";
 import { stringifyExact } from "../../core/exact-json.ts";
 import { storeProof } from "../../git/proof-refs.ts";
 import { findCommitId } from "../../git/queries.ts";
-import { seal } from "../../proofs/envelope.ts";
-import { audited, type Statement, statementOf, type Told } from "../../proofs/statement.ts";
+import { signEnvelope } from "../../proofs/envelope.ts";
+import { auditAndFold, buildStatement, type ProvedRun, type Statement } from "../../proofs/statement.ts";
 import { replaceFile, resolveWritePath } from "../../subjects/replace-file.ts";
 import { type AuthorizeOptions, authorizeOperation } from "../queries/authorize.ts";
 import { findProofBasis } from "../queries/proof-basis.ts";
@@ -43,10 +43,10 @@ export async function prove(ws: Workspace, operation: string, options: ProveOpti
   const { approved } = await findProofBasis({ ...journal, operation, dir, rev, now: Date.now() });
 
   const { run, plan } = journal.state;
-  const statement = statementOf(operation, journal, approved);
+  const statement = buildStatement(operation, journal, approved);
   if (output !== undefined) assertNotApproved(output, statement, dir);
 
-  const envelope = await seal(Buffer.from(stringifyExact(statement)), key, ws.env);
+  const envelope = await signEnvelope(Buffer.from(stringifyExact(statement)), key, ws.env);
   const text = `${JSON.stringify(envelope)}\n`;
   const facts = {
     run,
@@ -70,7 +70,7 @@ export async function loadAuthorizingJournal(
   ws: Workspace,
   operation: string,
   options: AuthorizeOptions,
-): Promise<{ journal: Told; dir: string }> {
+): Promise<{ journal: ProvedRun; dir: string }> {
   const { run, authorized, explanation } = await authorizeOperation(ws, operation, options);
   if (!authorized || run === null) {
     throw new ProvisoError("PROOF_NOT_AUTHORIZED", `There is nothing to prove: ${explanation}.`);
@@ -78,7 +78,10 @@ export async function loadAuthorizingJournal(
 
   const selected = await selectRun(ws, { run });
 
-  return { journal: audited(run, await selected.store.read(run)), dir: getRunWorkspace(ws, selected).dir };
+  return {
+    journal: auditAndFold(run, await selected.store.read(run)),
+    dir: getRunWorkspace(ws, selected).dir,
+  };
 }
 
 async function resolveHead({ dir }: Workspace): Promise<string> {

@@ -1,5 +1,5 @@
-import { type Checked, checkConformance } from "../../context/conformance/conformance.ts";
-import { sourceOf } from "../../context/host/source.ts";
+import { checkConformance, type NamedConformanceResult } from "../../context/conformance/conformance.ts";
+import { createSource } from "../../context/host/source.ts";
 import type { Environment } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { findHome } from "../../store/project-home.ts";
@@ -8,7 +8,7 @@ import { resolveExistingFolder } from "../locate.ts";
 
 export interface ConformanceView {
   readonly ok: boolean;
-  readonly checks: readonly Checked[];
+  readonly checks: readonly NamedConformanceResult[];
 }
 
 export interface ProviderCheckOptions {
@@ -22,7 +22,7 @@ export async function checkProvider(
   provider: Pick<ProviderDocument, "command" | "url" | "token_env">,
   { dir, env, signal }: ProviderCheckOptions,
 ): Promise<ConformanceView> {
-  const source = sourceOf("conformance", provider, {
+  const source = createSource("conformance", provider, {
     dir: resolveExistingFolder(dir),
     home: findHome(dir),
     env,

@@ -11,10 +11,16 @@ import { resolveCommit } from "../../git/resolve-commit.ts";
 import { getDecisionSubjects } from "../../journal/decisions.ts";
 import type { RunState } from "../../journal/state.ts";
 import { findLastSigner } from "../../proofs/approval.ts";
-import { unseal } from "../../proofs/envelope.ts";
-import { isOutOfSight } from "../../proofs/offline.ts";
-import { type Approval, trustedApprovals } from "../../proofs/quorum.ts";
-import { audited, journalIn, parseStatement, type Statement, subjectListOf } from "../../proofs/statement.ts";
+import { verifyEnvelope } from "../../proofs/envelope.ts";
+import { isUnavailableOffline } from "../../proofs/offline.ts";
+import { type Approval, listTrustedApprovals } from "../../proofs/quorum.ts";
+import {
+  auditAndFold,
+  extractJournal,
+  listStatementSubjects,
+  parseStatement,
+  type Statement,
+} from "../../proofs/statement.ts";
 import { listGatesToJudge } from "../../rules/permission.ts";
 import { computeFingerprint } from "../../signatures/key.ts";
 import { maxSignersFileBytes, parseSigners, type Signer } from "../../signatures/signers.ts";
@@ -120,7 +126,7 @@ function openProof(
     return { statement, prover: findLastSigner(statement, trusted, now) };
   }
 
-  const { payload, prover } = unseal(text, trusted, now);
+  const { payload, prover } = verifyEnvelope(text, trusted, now);
   return { statement: parseStatement(payload), prover };
 }
 
@@ -133,12 +139,12 @@ async function verifyProof(
   const { statement, prover } = openProof(proof, trusted, now);
   const { operation, run, plan } = statement.predicate;
 
-  const journal = audited(run, journalIn(statement));
+  const journal = auditAndFold(run, extractJournal(statement));
   const { state } = journal;
   assertExpected(statement, state, options);
 
   const listApprovals = ({ gates }: ProofBasis): Approval[] =>
-    gates.flatMap((step) => (step.gate.approvers ? trustedApprovals(state, step, trusted, now) : []));
+    gates.flatMap((step) => (step.gate.approvers ? listTrustedApprovals(state, step, trusted, now) : []));
 
   function admit(basis: ProofBasis): void {
     if (proof.kind === "approval") assertApprovalsTravel(state, operation);
@@ -229,7 +235,7 @@ async function assertNoAuthorApproved(
 }
 
 function assertSubjectsMatch({ subject }: Statement, { anchor, approved }: ProofBasis): void {
-  if (isDeepStrictEqual(subject, subjectListOf(approved))) return;
+  if (isDeepStrictEqual(subject, listStatementSubjects(approved))) return;
 
   throw new ProvisoError(
     "PROOF_OTHER_SUBJECTS",
@@ -245,7 +251,7 @@ function listUnsigned(state: RunState, { gates }: ProofBasis): Pick<ValidProof, 
     reported: decisions
       .filter(({ event }) => !state.plan.byId.get(event.gate)?.gate?.approvers)
       .map(({ event }) => ({ gate: event.gate, decision: event.check ? "passed" : event.decision })),
-    unchecked: [...keys].filter((key) => isOutOfSight(state.plan, key)).sort(),
+    unchecked: [...keys].filter((key) => isUnavailableOffline(state.plan, key)).sort(),
   };
 }
 

@@ -10,8 +10,8 @@ import { SubjectSet } from "../../gates/subject-set.ts";
 import { findObjection, getDecisionSubjects } from "../../journal/decisions.ts";
 import { foldRun } from "../../journal/fold.ts";
 import type { RunState } from "../../journal/state.ts";
-import { offlineProject, offlineSurvey } from "../../proofs/offline.ts";
-import type { Told } from "../../proofs/statement.ts";
+import { buildOfflineProject, createOfflineResolver } from "../../proofs/offline.ts";
+import type { ProvedRun } from "../../proofs/statement.ts";
 import { selectCoveredSubjects } from "../../rules/decision-in-force.ts";
 import { describeDrift, describeMissing, joinClauses } from "../../rules/explain.ts";
 import { explainRefusal } from "../../rules/explain-refusal.ts";
@@ -37,7 +37,7 @@ export interface ProofBasis {
   readonly approved: Subjects;
 }
 
-export interface ProofRequest extends Told {
+export interface ProofRequest extends ProvedRun {
   readonly operation: string;
   readonly dir: string;
   /** Reads the files that git tracks from this commit, not from `dir`. */
@@ -117,7 +117,10 @@ async function assertFilesAsSigned(
 ): Promise<void> {
   for (const step of gates.filter(({ gate }) => gate.approvers)) {
     const signed = getDecidedSubjects(state, step);
-    const bound = await offlineSurvey(foldUntilSigned({ stored, state }, step), snapshot)(step, signed);
+    const bound = await createOfflineResolver(foldUntilSigned({ stored, state }, step), snapshot)(
+      step,
+      signed,
+    );
     const { subjects, missing } = selectCoveredSubjects(state, state.decisions.get(step.id), bound);
 
     const changes = [
@@ -151,13 +154,13 @@ function describeUnboundLinks(snapshot: FileSnapshot, subjects: Subjects): strin
 }
 
 async function assertSubjectsSigned(
-  journal: Told,
+  journal: ProvedRun,
   { grantor, anchor, approved }: ProofBasis,
   snapshot: FileSnapshot,
 ): Promise<void> {
   if (grantor === anchor) return;
 
-  const granted = await offlineSurvey(foldUntilSigned(journal, anchor), snapshot)(grantor, approved);
+  const granted = await createOfflineResolver(foldUntilSigned(journal, anchor), snapshot)(grantor, approved);
   const covered = selectCoveredSubjects(journal.state, journal.state.decisions.get(anchor.id), granted);
   const isCovered = (key: string): boolean => covered.found.has(key) || !granted.found.has(key);
   const recorded = Object.entries(getDecidedSubjects(journal.state, grantor)).filter(([key]) =>
@@ -190,7 +193,7 @@ async function assertPermitted(
   { grantor }: ProofBasis,
   snapshot: FileSnapshot,
 ): Promise<void> {
-  const resolver = offlineSurvey(state, snapshot);
+  const resolver = createOfflineResolver(state, snapshot);
   const signed = collectWithDependencies(state.plan, [grantor]);
   const gateSubjects = [];
 
@@ -203,7 +206,7 @@ async function assertPermitted(
     gateSubjects.push({ step, bound, condition: recordedSkip });
   }
 
-  const records = { state, project: offlineProject(state) };
+  const records = { state, project: buildOfflineProject(state) };
   const standings = evaluateResolvedGates(records, gateSubjects, now);
   const permission = judgePermission(records, standings, { operation, grantor });
   if (!permission.allowed)
@@ -216,7 +219,7 @@ async function assertPermitted(
  * The run's state up to the first signature of a gate's quorum, which every signer has covered. Templates in
  * binds are rendered from this state, because anyone could have appended the later events.
  */
-function foldUntilSigned({ stored, state }: Told, anchor: GateStep): RunState {
+function foldUntilSigned({ stored, state }: ProvedRun, anchor: GateStep): RunState {
   const places = state.decisions.get(anchor.id)?.signatures.map(({ event }) => event.seq) ?? [];
   const rows = stored.rows.slice(0, Math.min(stored.rows.length, ...places));
   const head = { count: rows.length, hash: rows.at(-1)?.hash ?? "" };

@@ -1,5 +1,5 @@
 import { text as readText } from "node:stream/consumers";
-import { membersOf, textOf } from "../../agents/events.ts";
+import { asObject, asText } from "../../agents/events.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { type JsonObject, parseJson } from "../../core/json.ts";
 import { findAttempt, selectRun } from "../runs/select.ts";
@@ -37,7 +37,7 @@ export async function getTranscript(
 }
 
 export function parseTranscriptEntry(line: string, index: number): TranscriptEntry {
-  const event = membersOf(parseJson(line));
+  const event = asObject(parseJson(line));
   const reply = findReplyText(event);
   const entry = (kind: TranscriptEntry["kind"], title: string, text: string): TranscriptEntry => ({
     index,
@@ -47,7 +47,7 @@ export function parseTranscriptEntry(line: string, index: number): TranscriptEnt
     cut: Math.max(text.length - maxTextLength, 0),
   });
 
-  if (event.type === "prompt") return entry("prompt", `Prompt to ${textOf(event.agent)}`, textOf(event.text));
+  if (event.type === "prompt") return entry("prompt", `Prompt to ${asText(event.agent)}`, asText(event.text));
   if (event.type === "omitted") return entry("event", "Events left out of the record", line);
 
   return reply ? entry("reply", "Agent", reply) : entry("event", formatTitle(event), line);
@@ -58,30 +58,30 @@ export function parseTranscriptEntry(line: string, index: number): TranscriptEnt
  * text.
  */
 function findReplyText(event: JsonObject): string {
-  const item = membersOf(event.item);
+  const item = asObject(event.item);
   const blocks = listContentBlocks(event);
 
-  if (event.type === "text" || event.sessionUpdate === "agent_message_chunk") return textOf(event.text);
-  if (item.type === "agent_message") return textOf(item.text);
+  if (event.type === "text" || event.sessionUpdate === "agent_message_chunk") return asText(event.text);
+  if (item.type === "agent_message") return asText(item.text);
 
   return event.type === "assistant" && blocks.every(({ type }) => type === "text")
-    ? blocks.map(({ text }) => textOf(text)).join("\n")
+    ? blocks.map(({ text }) => asText(text)).join("\n")
     : "";
 }
 
 function formatTitle(event: JsonObject): string {
-  const item = membersOf(event.item);
+  const item = asObject(event.item);
   const names = [
     event.type ?? event.sessionUpdate ?? event.method,
     event.subtype ?? event.title ?? item.command ?? item.type,
     ...listContentBlocks(event).map(({ name, type }) => name ?? type),
   ];
 
-  return names.map(textOf).filter(Boolean).join(" · ") || "Event";
+  return names.map(asText).filter(Boolean).join(" · ") || "Event";
 }
 
 function listContentBlocks({ message }: JsonObject): readonly JsonObject[] {
-  const { content } = membersOf(message);
+  const { content } = asObject(message);
 
-  return Array.isArray(content) ? content.map(membersOf) : [];
+  return Array.isArray(content) ? content.map(asObject) : [];
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { ProvisoError } from "../../core/error.ts";
-import { cacheFolderIn } from "../../documents/disk-cache.ts";
+import { getCacheFolder } from "../../documents/disk-cache.ts";
 import { createExtractor } from "../../documents/extractor.ts";
 import { findHome } from "../../store/project-home.ts";
 import { listAgentCalls } from "../../verifiers/card/reads.ts";
@@ -31,7 +31,7 @@ export async function createCardHost({
 
   const project = locateWorkflow(dir);
   const home = findHome(project.dir);
-  const cacheFolder = existsSync(home) ? cacheFolderIn(home) : undefined;
+  const cacheFolder = existsSync(home) ? getCacheFolder(home) : undefined;
   const needsAgents = listAgentCalls(verifier).length > 0 && [project.file, home].some(existsSync);
   const settings = needsAgents
     ? await (await import("./budget/host.ts")).readCommandSettings(project.dir)

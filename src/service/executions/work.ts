@@ -5,7 +5,7 @@ import type { Json } from "../../core/json.ts";
 import { uuidV7 } from "../../core/uuid.ts";
 import { insertExecutions, type NewExecution } from "../../store/service/executions.ts";
 import type { TableWriter } from "../../store/service/tables.ts";
-import type { Declaration, Route } from "../../verifiers/result.ts";
+import type { Declaration, JudgeRoute } from "../../verifiers/result.ts";
 
 export { mediaFormats } from "../../documents/formats.ts";
 
@@ -15,7 +15,7 @@ export interface VerificationRequest {
   readonly run_id?: string;
   readonly group_id?: string;
   readonly inputs: Readonly<Record<string, Declaration>>;
-  readonly execution_route_overrides?: Readonly<Record<string, Route>>;
+  readonly execution_route_overrides?: Readonly<Record<string, JudgeRoute>>;
 }
 
 export interface GroupSnapshot {

@@ -13,7 +13,7 @@ import type { Rewrite } from "../../journal/rewrites.ts";
 import type { Step } from "../../workflow/plan.ts";
 import type { TemplateScope } from "../../workflow/template.ts";
 import { maxKeptBytes } from "../kept-content.ts";
-import { ignoreUnreadable, listStepCommands, renderScript, type StepCommand } from "./step-commands.ts";
+import { ignoreUnreadable, listStepCommands, renderScript, type StepShellCommand } from "./step-commands.ts";
 
 export type StepPushes = ResolvedPush | UnknownPush;
 
@@ -70,7 +70,7 @@ async function readText(path: string): Promise<string | undefined> {
     : undefined;
 }
 
-async function followPushes(all: readonly StepCommand[], dir: string): Promise<StepPushes> {
+async function followPushes(all: readonly StepShellCommand[], dir: string): Promise<StepPushes> {
   const commands = all.slice(0, all.findLastIndex(isPush) + 1);
   const locate = memoize(locateRepository);
   const project = commands.length > 0 ? await locate(dir) : undefined;

@@ -4,7 +4,7 @@ import { basename, dirname } from "node:path";
 import { type FileAccess, listAccesses, resolveAccesses, toAccesses } from "../../gates/guard/accesses.ts";
 import { parsePackageCall } from "../../gates/guard/package-scripts.ts";
 import { listStrings } from "../../workflow/document.ts";
-import type { PackageManifest, StepCommand } from "./step-commands.ts";
+import type { PackageManifest, StepShellCommand } from "./step-commands.ts";
 
 /** A build writes files that its command does not name. */
 export type StepAccess = FileAccess | { readonly kind: "build" };
@@ -18,14 +18,14 @@ const shippers =
   /^(cp|mv|install|rsync|scp|tar|zip|rclone|aws|az|gcloud|gsutil|gh|docker|podman|helm|kubectl|firebase|netlify|vercel|wrangler|twine)$/;
 
 /** Whether the command ships the files that it reads. */
-export function isShipping({ program, manifest }: StepCommand): boolean {
+export function isShipping({ program, manifest }: StepShellCommand): boolean {
   return manifest !== undefined || shippers.test(program);
 }
 
 /** What a step's commands do to files, in order. `counts` picks the reads that are wanted. */
 export function listStepAccesses(
-  commands: readonly StepCommand[],
-  counts: (command: StepCommand, access: FileAccess) => boolean = () => true,
+  commands: readonly StepShellCommand[],
+  counts: (command: StepShellCommand, access: FileAccess) => boolean = () => true,
 ): StepAccess[] {
   const accesses = commands.flatMap((command): StepAccess[] => {
     const own = command.manifest ? listPackageAccesses(command, command.manifest) : listAccesses(command);
@@ -39,7 +39,7 @@ export function listStepAccesses(
 }
 
 /** Goes by the name of the program, of the script that it runs, or of a subcommand such as `vite build`. */
-function isBuild({ program, args, manifest }: StepCommand, accesses: readonly FileAccess[]): boolean {
+function isBuild({ program, args, manifest }: StepShellCommand, accesses: readonly FileAccess[]): boolean {
   const scripts = accesses.flatMap(({ kind, path }) => (kind === "run" ? basename(path) : []));
   const subcommand = buildTools.test(program) ? args.slice(0, 1) : [];
   const names = manifest ? args : [program, ...scripts, ...subcommand];
@@ -48,7 +48,7 @@ function isBuild({ program, args, manifest }: StepCommand, accesses: readonly Fi
 }
 
 /** `for f in *.log; do rm "$f"; done` changes what it lists. */
-function listLoopChanges(command: StepCommand, accesses: readonly StepAccess[]): FileAccess[] {
+function listLoopChanges(command: StepShellCommand, accesses: readonly StepAccess[]): FileAccess[] {
   const [name] = command.args;
   const isChanged = (one: StepAccess): boolean =>
     (one.kind === "remove" || one.kind === "change" || one.kind === "write") &&
@@ -58,7 +58,7 @@ function listLoopChanges(command: StepCommand, accesses: readonly StepAccess[]):
   return listAccesses(command).map(({ path }) => ({ kind: "change", path }));
 }
 
-function listPackageAccesses(command: StepCommand, manifest: PackageManifest): FileAccess[] {
+function listPackageAccesses(command: StepShellCommand, manifest: PackageManifest): FileAccess[] {
   const { verb, main = "", args = [] } = parsePackageCall(command) ?? {};
   const { scripts } = manifest.content;
   const isScript = listStrings(scripts, []).some(({ at }) => at[0] === main);

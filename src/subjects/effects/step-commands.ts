@@ -15,7 +15,7 @@ export interface StepScript {
   readonly env: ShellVariables;
 }
 
-export interface StepCommand extends ShellCommand {
+export interface StepShellCommand extends ShellCommand {
   /** The package.json that a package manager reads for this command. */
   readonly manifest?: PackageManifest;
   /** It comes from a shell script that the step runs. */
@@ -45,7 +45,7 @@ const unknownValue = "$?";
 export async function listStepCommands(
   { line, env }: StepScript,
   source: CommandSource,
-): Promise<StepCommand[]> {
+): Promise<StepShellCommand[]> {
   return followScripts(parseCommands(line, source.dir, { ...env, ...source.variables }), source, []);
 }
 
@@ -84,8 +84,8 @@ async function followScripts(
   source: CommandSource,
   running: readonly string[],
   depth = 0,
-): Promise<StepCommand[]> {
-  const all: StepCommand[] = [];
+): Promise<StepShellCommand[]> {
+  const all: StepShellCommand[] = [];
 
   for (const command of commands) {
     const call = parsePackageCall(command);
@@ -99,11 +99,11 @@ async function followScripts(
               .catch(ignoreUnreadable)
           : [];
 
-      all.push(command, ...followed.map((one): StepCommand => ({ ...one, isInScript: true })));
+      all.push(command, ...followed.map((one): StepShellCommand => ({ ...one, isInScript: true })));
       continue;
     }
 
-    const manager: StepCommand = { ...command, manifest };
+    const manager: StepShellCommand = { ...command, manifest };
     // `npm version` commits, and `npm publish` packs, after the scripts that prepare for it.
     const later = call.scripts.findIndex((name) => /^(post|publish$)/.test(name));
 
@@ -128,7 +128,7 @@ async function followScripts(
 }
 
 /** No commands, for the error of a line that is too long or too deep to read. */
-export function ignoreUnreadable(error: unknown): StepCommand[] {
+export function ignoreUnreadable(error: unknown): StepShellCommand[] {
   if (error instanceof ProvisoError && error.code === "HOOK_INPUT_INVALID") return [];
   throw error;
 }

@@ -11,8 +11,8 @@ import {
   type CommandSource,
   ignoreUnreadable,
   listStepCommands,
-  type StepCommand,
   type StepScript,
+  type StepShellCommand,
 } from "./step-commands.ts";
 
 export interface GateScripts {
@@ -62,7 +62,7 @@ async function areUnchanged(texts: Texts, source: CommandSource): Promise<boolea
 }
 
 async function traceAnew(source: CommandSource, scripts: GateScripts): Promise<ScriptTrace[]> {
-  const list = (some: readonly StepScript[]): Promise<StepCommand[][]> =>
+  const list = (some: readonly StepScript[]): Promise<StepShellCommand[][]> =>
     Promise.all(some.map((script) => listStepCommands(script, source).catch(ignoreUnreadable)));
   const [checks, effects, probes] = [
     await list(scripts.checks),
@@ -70,9 +70,9 @@ async function traceAnew(source: CommandSource, scripts: GateScripts): Promise<S
     await list(scripts.probes),
   ];
 
-  const listNamed = (commands: readonly StepCommand[]): StepAccess[] =>
+  const listNamed = (commands: readonly StepShellCommand[]): StepAccess[] =>
     listStepAccesses(commands.filter(({ isInScript }) => !isInScript));
-  const listInScripts = (commands: readonly StepCommand[]): StepAccess[] =>
+  const listInScripts = (commands: readonly StepShellCommand[]): StepAccess[] =>
     listStepAccesses(
       commands,
       (command, { kind }) => command.isInScript === true && (kind === "run" || isShipping(command)),

@@ -7,7 +7,7 @@ import { isInScope } from "../../routing/policy.ts";
 import type { ModelCall } from "../calibration.ts";
 import { listAgentCalls } from "../card/reads.ts";
 import type { Prompt, Verifier } from "../card/verifier.ts";
-import type { Route } from "../result.ts";
+import type { JudgeRoute } from "../result.ts";
 
 type Deployments = Readonly<Record<string, Deployment>>;
 
@@ -20,7 +20,7 @@ const protocols: Readonly<Record<string, Endpoint["protocol"]>> = {
 /** Resolves the endpoint that a card's agent call goes to: the provider's own, or an `agents` entry. */
 export function resolveRouteEndpoint(
   prompt: Prompt,
-  route: Route,
+  route: JudgeRoute,
   deployments: Deployments,
   env: Environment,
 ): Fallible<Endpoint> {
@@ -50,7 +50,7 @@ export function resolveRouteEndpoint(
 /** Lists the model that each of the card's calls would use, in the card's order. */
 export function listModelCalls(
   verifier: Verifier,
-  overrides: Readonly<Record<string, Route>>,
+  overrides: Readonly<Record<string, JudgeRoute>>,
   deployments: Deployments,
 ): readonly ModelCall[] {
   return listAgentCalls(verifier).map(({ id, call: { agent } }) => {

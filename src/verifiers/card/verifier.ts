@@ -6,7 +6,7 @@ import type { Json, JsonObject } from "../../core/json.ts";
 import type { MediaFormat } from "../../documents/formats.ts";
 import type { DriftCheck } from "../drift/schema.ts";
 import type { Operator } from "../operators/schema.ts";
-import type { CardRef, Route } from "../result.ts";
+import type { CardRef, JudgeRoute } from "../result.ts";
 
 /**
  * A card and everything that it refers to, as plain JSON. Plans store it and the card's digest covers it,
@@ -135,7 +135,7 @@ export interface AgentCall {
 export interface Agent {
   /** `undefined` if the agent is written inline. */
   readonly ref: CardRef | undefined;
-  readonly route: Route;
+  readonly route: JudgeRoute;
   readonly tools: readonly ToolName[];
   readonly maxIterations: number | undefined;
   readonly timeoutMs: number | undefined;

@@ -9,7 +9,7 @@ import type { Media } from "../../documents/media.ts";
 import type { AgentInput } from "../agent/ask.ts";
 import { resolveRouteEndpoint } from "../agent/route.ts";
 import type { AgentCall, CodeCall, ExtractCall, Path, Requirement } from "../card/verifier.ts";
-import type { Provenance, Route, ToolCallRecord } from "../result.ts";
+import type { JudgeRoute, Provenance, ToolCallRecord } from "../result.ts";
 import { type Execution, inconclusive, type MissingValue, pickWorstGap } from "./execution.ts";
 import { getEvidence, type PathValue, readPaths } from "./read.ts";
 
@@ -194,7 +194,7 @@ function findMedia({ evidence }: Execution, path: Path): Media | undefined {
   return whole?.kind === "media" ? whole : undefined;
 }
 
-function getRoute({ host }: Execution, call: AgentCall, id: string): Route {
+function getRoute({ host }: Execution, call: AgentCall, id: string): JudgeRoute {
   return getOwn(host.routes, id) ?? call.agent.route;
 }
 

@@ -5,7 +5,7 @@ import { formatList } from "../../core/words.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { listAgentCalls } from "../card/reads.ts";
 import type { Verifier } from "../card/verifier.ts";
-import type { Route } from "../result.ts";
+import type { JudgeRoute } from "../result.ts";
 
 /** The services and settings that an execution gets from its caller. */
 export interface ExecutionHost {
@@ -14,7 +14,7 @@ export interface ExecutionHost {
   readonly deployments: Readonly<Record<string, Deployment>>;
   readonly env: Environment;
   /** Overrides the route of an agent call, keyed by the id of its step or requirement. */
-  readonly routes: Readonly<Record<string, Route>>;
+  readonly routes: Readonly<Record<string, JudgeRoute>>;
   /** Forbids the native route. A server sets this, because its keys are meant only for its own `agents`. */
   readonly refusesNative?: boolean;
   /** Replaces the plain model call, for example with one that reserves budget. */
@@ -40,7 +40,9 @@ export function checkRoutes(
 }
 
 /** Parses routes as users write them: `native`, or the name of an `agents` entry. */
-export function parseRoutes(names: Readonly<Record<string, string>> = {}): Readonly<Record<string, Route>> {
+export function parseRoutes(
+  names: Readonly<Record<string, string>> = {},
+): Readonly<Record<string, JudgeRoute>> {
   return Object.fromEntries(
     Object.entries(names).map(([id, name]) => [
       id,

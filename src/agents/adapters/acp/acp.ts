@@ -1,9 +1,9 @@
 import { messageOf } from "../../../core/error.ts";
 import type { Adapter, Ending, Turn } from "../../adapter.ts";
-import { lineReader, lineTooLongReason } from "../../events.ts";
-import { type Ran, runProgram } from "../../program.ts";
+import { createLineReader, lineTooLongReason } from "../../events.ts";
+import { type ProgramResult, runProgram } from "../../program.ts";
 import { Dialogue } from "./dialogue.ts";
-import { endingOf } from "./ending.ts";
+import { computeEnding } from "./ending.ts";
 import { openStdinPipe, type StdinPipe } from "./input.ts";
 
 /** How long the agent gets to answer a cancel request, or to exit after its input is closed. */
@@ -24,10 +24,10 @@ async function run(turn: Turn): Promise<Ending> {
   const programResult = await runSession(turn, session, input).finally(input.close);
   session.updates.flush();
 
-  return endingOf(session, programResult, turn);
+  return computeEnding(session, programResult, turn);
 }
 
-async function runSession(turn: Turn, session: Dialogue, input: StdinPipe): Promise<Ran> {
+async function runSession(turn: Turn, session: Dialogue, input: StdinPipe): Promise<ProgramResult> {
   const stop = new AbortController();
   let timer: NodeJS.Timeout | undefined;
 
@@ -40,7 +40,7 @@ async function runSession(turn: Turn, session: Dialogue, input: StdinPipe): Prom
     scheduleKill();
   };
 
-  const lines = lineReader(turn, (message) => session.read(message));
+  const lines = createLineReader(turn, (message) => session.read(message));
 
   async function onStdout(bytes: Uint8Array): Promise<void> {
     await lines.push(bytes);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Dialogue } from "./dialogue.ts";
-import { endingOf } from "./ending.ts";
+import { computeEnding } from "./ending.ts";
 
 const opening = [
   { id: "initialize", result: { protocolVersion: 1 } },
@@ -26,5 +26,5 @@ test.each([
   for (const message of messages) await dialogue.read(message);
 
   expect(sent.flatMap(({ result }) => result?.outcome.optionId ?? [])).toEqual(answers);
-  expect((await endingOf(dialogue, { kind: "exited", code: 1, lastWords: "" }, turn)).kind).toBe(kind);
+  expect((await computeEnding(dialogue, { kind: "exited", code: 1, lastWords: "" }, turn)).kind).toBe(kind);
 });

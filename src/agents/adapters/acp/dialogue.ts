@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../../core/json.ts";
 import type { Turn } from "../../adapter.ts";
-import { membersOf, textOf } from "../../events.ts";
+import { asObject, asText } from "../../events.ts";
 import { choosePermissionOutcome, isToolCallAllowed } from "./permission.ts";
 import { SessionUpdates } from "./updates.ts";
 
@@ -30,9 +30,9 @@ export class Dialogue {
 
   read(message: JsonObject): void | Promise<void> {
     const { id, method } = message;
-    const params = membersOf(message.params);
+    const params = asObject(message.params);
     if (this.end) return;
-    if (method === "session/update") return this.updates.read(membersOf(params.update));
+    if (method === "session/update") return this.updates.read(asObject(params.update));
 
     this.updates.note(message);
     if (method === undefined && id === this.#pendingMethod) return this.#handleResponse(message);
@@ -47,17 +47,17 @@ export class Dialogue {
   }
 
   #handleResponse(answer: JsonObject): void {
-    const result = membersOf(answer.result);
-    const { message, code } = membersOf(answer.error);
+    const result = asObject(answer.result);
+    const { message, code } = asObject(answer.error);
 
     if (answer.error) {
-      this.end = { fault: `it answered ${this.#pendingMethod} with an error: ${textOf(message)}`, code };
+      this.end = { fault: `it answered ${this.#pendingMethod} with an error: ${asText(message)}`, code };
     } else if (this.prompted) {
       this.end = { result };
     } else if (this.#turn.signal.aborted) {
       this.end = { fault: "it was stopped before it could start" };
     } else if (this.#pendingMethod === "session/new") {
-      this.#sessionId = textOf(result.sessionId);
+      this.#sessionId = asText(result.sessionId);
       this.prompted = true;
       this.#sendRequest("session/prompt", {
         sessionId: this.#sessionId,
@@ -71,16 +71,16 @@ export class Dialogue {
   }
 
   #answerPermissionRequest(id: string | number, params: JsonObject): void | Promise<void> {
-    const call = this.updates.mergeToolCall(membersOf(params.toolCall));
+    const call = this.updates.mergeToolCall(asObject(params.toolCall));
     // Nothing is allowed before the prompt, because a failure at that stage is reported as `no_start`.
     const allowed = this.prompted && isToolCallAllowed(call, this.#turn);
-    const options = this.#turn.signal.aborted ? [] : [params.options].flat().map(membersOf);
+    const options = this.#turn.signal.aborted ? [] : [params.options].flat().map(asObject);
     const answer = { id, result: { outcome: choosePermissionOutcome(options, allowed) } };
 
     this.updates.note(answer);
     this.#send(answer);
 
-    if (!allowed) return this.updates.showLine(`> not permitted: ${textOf(call.title)}`);
+    if (!allowed) return this.updates.showLine(`> not permitted: ${asText(call.title)}`);
   }
 
   #sendRequest(method: string, params: JsonObject): void {

@@ -2,11 +2,11 @@ import type { Usage } from "../../../budgets/usage.ts";
 import { isNumber } from "../../../core/exact-number.ts";
 import { getOwn, type JsonObject } from "../../../core/json.ts";
 import type { Ending, Turn } from "../../adapter.ts";
-import { asNumber, membersOf, textOf } from "../../events.ts";
+import { asNumber, asObject, asText } from "../../events.ts";
 import type { TokenUsage } from "../../model.ts";
 import { findPrice, parseTokenUsage, priceTokens } from "../../price.ts";
-import { formatExit, type Ran, toInterruptedResult } from "../../program.ts";
-import { partial, usageFrom } from "../../usage-file.ts";
+import { formatExit, type ProgramResult, toInterruptedResult } from "../../program.ts";
+import { markIncomplete, parseUsage } from "../../usage-file.ts";
 import type { Dialogue } from "./dialogue.ts";
 
 const authenticationRequired = -32000;
@@ -18,21 +18,25 @@ const stopReasonMessages: Readonly<Record<string, string>> = {
 };
 
 /** Works out the result of an ACP turn after the agent's program has exited. */
-export async function endingOf(
+export async function computeEnding(
   { end, prompted, updates }: Dialogue,
-  programResult: Ran,
+  programResult: ProgramResult,
   turn: Turn,
 ): Promise<Ending> {
   const result = end && "result" in end ? end.result : undefined;
-  const usage = await computeUsage(updates.cost, membersOf(result?.usage), turn);
+  const usage = await computeUsage(updates.cost, asObject(result?.usage), turn);
   if (turn.signal.aborted && programResult.kind !== "no_start")
-    return { kind: "aborted", usage: partial(usage) };
+    return { kind: "aborted", usage: markIncomplete(usage) };
 
   if (!end) {
     if (programResult.kind !== "exited") return toInterruptedResult(programResult, usage);
 
     return prompted
-      ? { kind: "failed", reason: `it gave no result (${formatExit(programResult)})`, usage: partial(usage) }
+      ? {
+          kind: "failed",
+          reason: `it gave no result (${formatExit(programResult)})`,
+          usage: markIncomplete(usage),
+        }
       : {
           kind: "no_start",
           reason: `it ended before it was given the prompt (${formatExit(programResult)})`,
@@ -42,10 +46,10 @@ export async function endingOf(
   if ("fault" in end) {
     return !prompted || (end.code === authenticationRequired && updates.isEmpty)
       ? { kind: "no_start", reason: end.fault }
-      : { kind: "failed", reason: end.fault, usage: partial(usage) };
+      : { kind: "failed", reason: end.fault, usage: markIncomplete(usage) };
   }
 
-  const stop = textOf(end.result.stopReason);
+  const stop = asText(end.result.stopReason);
 
   return stop === "end_turn"
     ? { kind: "replied", text: updates.reply, usage }
@@ -65,7 +69,7 @@ async function computeUsage(
   const priced = priceTokens(tokens && (await findPrice(agent.price, agent)), tokens);
 
   // An agent that does not know its price reports a cost of 0, so 0 is treated as unknown.
-  const reported = usageFrom({ cost: amount || undefined, currency: currency ?? null });
+  const reported = parseUsage({ cost: amount || undefined, currency: currency ?? null });
   if (priced.basis === "exact" || reported.cost === undefined) return priced;
 
   return { ...priced, basis: "estimated", cost: reported.cost, currency: reported.currency };

@@ -3,20 +3,20 @@
 import { relative, resolve, sep } from "node:path";
 import type { JsonObject } from "../../../core/json.ts";
 import type { Turn } from "../../adapter.ts";
-import { membersOf, textOf } from "../../events.ts";
+import { asObject, asText } from "../../events.ts";
 
 const readOnlyKinds = ["read", "search", "think"];
 const editKinds = ["edit", "delete", "move"];
 
 export function isToolCallAllowed({ kind, locations = [] }: JsonObject, { agent, dir }: Turn): boolean {
   const { permissions = "edit" } = agent;
-  if (permissions === "full" || readOnlyKinds.includes(textOf(kind))) return true;
+  if (permissions === "full" || readOnlyKinds.includes(asText(kind))) return true;
 
-  const paths = [locations ?? []].flat().map((location) => textOf(membersOf(location).path));
+  const paths = [locations ?? []].flat().map((location) => asText(asObject(location).path));
 
   return (
     permissions === "edit" &&
-    editKinds.includes(textOf(kind)) &&
+    editKinds.includes(asText(kind)) &&
     paths.every((path) => isEditablePath(dir, path))
   );
 }
@@ -28,7 +28,7 @@ export function isToolCallAllowed({ kind, locations = [] }: JsonObject, { agent,
 export function choosePermissionOutcome(options: readonly JsonObject[], allowed: boolean): JsonObject {
   const option = options.find(({ kind }) => kind === (allowed ? "allow_once" : "reject_once"));
 
-  return option ? { outcome: "selected", optionId: textOf(option.optionId) } : { outcome: "cancelled" };
+  return option ? { outcome: "selected", optionId: asText(option.optionId) } : { outcome: "cancelled" };
 }
 
 /** Whether a path is inside the project and outside `.git` and `.proviso`. */

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../../core/json.ts";
 import { largestReply, type Turn } from "../../adapter.ts";
-import { membersOf, textOf } from "../../events.ts";
+import { asObject, asText } from "../../events.ts";
 
 const chunkKinds = ["agent_message_chunk", "agent_thought_chunk", "user_message_chunk"];
 
@@ -23,29 +23,29 @@ export class SessionUpdates {
   }
 
   read(update: JsonObject): void | Promise<void> {
-    const kind = textOf(update.sessionUpdate);
+    const kind = asText(update.sessionUpdate);
     if (kind.startsWith("agent_") || kind.startsWith("tool_")) this.isEmpty = false;
-    if (chunkKinds.includes(kind)) return this.#readChunk(kind, textOf(membersOf(update.content).text));
+    if (chunkKinds.includes(kind)) return this.#readChunk(kind, asText(asObject(update.content).text));
 
     if (kind === "tool_call") this.flush();
     this.#turn.note(update);
-    if (kind === "usage_update" && update.cost) this.cost = membersOf(update.cost);
+    if (kind === "usage_update" && update.cost) this.cost = asObject(update.cost);
     if (kind === "tool_call" || kind === "tool_call_update") this.mergeToolCall(update);
     if (kind !== "tool_call") return;
 
     this.#replyIsOver = true;
-    return this.showLine(`> ${textOf(update.title)}`);
+    return this.showLine(`> ${asText(update.title)}`);
   }
 
   /** Merges an update into what is known about a tool call. Later updates carry only the changed members. */
   mergeToolCall({ toolCallId, kind, title, locations }: JsonObject): JsonObject {
-    const before = this.#calls.get(textOf(toolCallId)) ?? {};
+    const before = this.#calls.get(asText(toolCallId)) ?? {};
     const call = {
       kind: kind ?? before.kind ?? null,
       title: title ?? before.title ?? null,
       locations: locations ?? before.locations ?? null,
     };
-    this.#calls.set(textOf(toolCallId), call);
+    this.#calls.set(asText(toolCallId), call);
     this.isEmpty = false;
 
     return call;

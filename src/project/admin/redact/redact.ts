@@ -3,11 +3,11 @@
 
 import { rm } from "node:fs/promises";
 import { resolve } from "node:path";
-import { contextCacheIn } from "../../../context/host/source.ts";
+import { getContextCacheFolder } from "../../../context/host/source.ts";
 import type { Digest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { isWithin } from "../../../core/paths.ts";
-import { cacheFolderIn, clearCache } from "../../../documents/disk-cache.ts";
+import { clearCache, getCacheFolder } from "../../../documents/disk-cache.ts";
 import { readProject } from "../../../engine/project-reader.ts";
 import { createMasker } from "../../../process/mask.ts";
 import type { Store } from "../../../store/store.ts";
@@ -147,8 +147,8 @@ async function remove(ws: Workspace, digests: readonly Digest[], comment: string
     return fresh.length > 0 ? { type: "content_redacted", digests: fresh, comment } : undefined;
   });
 
-  await clearCache(cacheFolderIn(home), false);
-  await rm(contextCacheIn(home), { recursive: true, force: true });
+  await clearCache(getCacheFolder(home), false);
+  await rm(getContextCacheFolder(home), { recursive: true, force: true });
 
   // Erasing all that was ever redacted also finishes an earlier command that was interrupted.
   await store.blobs.erase([...(await readProject(store)).redacted]);

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 
 /** Runs a provider's requests one at a time, and lets each be cancelled. */
-export interface Turns {
+export interface RequestQueue {
   /**
    * Runs `work` after all earlier work. Resolves to `undefined` as soon as `signal` aborts or the queue
    * closes.
@@ -11,7 +11,7 @@ export interface Turns {
   close(): Promise<void>;
 }
 
-export function turns(): Turns {
+export function createRequestQueue(): RequestQueue {
   const open = new Set<() => void>();
   const oneAtATime = pLimit(1);
   let closed = false;
