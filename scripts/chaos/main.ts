@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
-import { messageOf } from "../../src/core/error.ts";
+import { errorMessage } from "../../src/core/error.ts";
 import { buildCommand, withoutFences } from "./build.ts";
 import { chaos } from "./chaos.ts";
 import type { Cleanup } from "./cluster.ts";
@@ -54,7 +54,7 @@ const interrupted = new Promise<never>((_, reject) => {
     process.on(signal, () => reject(new Error("Interrupted.")));
 });
 
-const passed = await Promise.race([main(), interrupted]).catch((error) => console.error(messageOf(error)));
+const passed = await Promise.race([main(), interrupted]).catch((error) => console.error(errorMessage(error)));
 for (const undo of cleanup.reverse()) await undo();
 
 if (passed) rmSync(scratch, { recursive: true, force: true });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../src/core/error.ts";
+import { errorMessage } from "../../src/core/error.ts";
 import type { Cards } from "./cards.ts";
 import { repeats } from "./checks/effects.ts";
 import { dealFaults } from "./faults.ts";
@@ -22,7 +22,7 @@ export async function storm(stage: Stage, cards: Cards, { calm, over }: Weather)
   const { scale, faults, verifications, runs } = stage;
   const mishaps: string[] = [];
   const noting = (work: Promise<void>): Promise<void> =>
-    work.catch((error) => void mishaps.push(messageOf(error)));
+    work.catch((error) => void mishaps.push(errorMessage(error)));
 
   const work = Promise.all([
     paced(stage, scale.verifications, scale.surplusSlowdown, callers, (n) => noting(submit(stage, cards, n))),

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { messageOf } from "../../src/core/error.ts";
+import { errorMessage } from "../../src/core/error.ts";
 import { type Answer, memoryCap, Site } from "./site.ts";
 import { disagreementsWith, figures, page } from "./stated.ts";
 import type { Trial } from "./trial.ts";
@@ -21,7 +21,7 @@ async function inSite(bring: (site: Site) => Promise<Answer>): Promise<Answer> {
   try {
     return await bring(site);
   } catch (error) {
-    return { accepted: false, text: `No answer: ${messageOf(error)}`, ms: 0 };
+    return { accepted: false, text: `No answer: ${errorMessage(error)}`, ms: 0 };
   } finally {
     site.remove();
   }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer } from "node:net";
 import { delimiter, join } from "node:path";
-import { systemCodeOf } from "../../src/core/error.ts";
+import { systemErrorCode } from "../../src/core/error.ts";
 
 /** The program's path, from PATH or else from `folders`. */
 export function findProgram(name: string, folders: readonly string[] = []): string | undefined {
@@ -23,7 +23,7 @@ export async function freePort(): Promise<number> {
   try {
     await once(server, "listening");
   } catch (error) {
-    if (systemCodeOf(error) === "EADDRINUSE") return freePort();
+    if (systemErrorCode(error) === "EADDRINUSE") return freePort();
     throw error;
   }
   await once(server.close(), "close");

@@ -5,7 +5,7 @@ import { readModelJson } from "../agents/model-json.ts";
 import { buildPrompt } from "../agents/prompt.ts";
 import { resolveSavePath, saveReply } from "../agents/save.ts";
 import { Transcript } from "../agents/transcript.ts";
-import { messageOf } from "../core/error.ts";
+import { errorMessage } from "../core/error.ts";
 import { getOwn } from "../core/json.ts";
 import { holdsSecret } from "../journal/outputs.ts";
 import type { Validate } from "../verifiers/json-schema.ts";
@@ -63,7 +63,7 @@ async function prepareTask(action: AgentAction, { scope, dir }: ActionContext): 
   if (place && "fault" in place) return place;
 
   const { schema } = action;
-  const validate = schema && (await compileSchema(schema).catch(messageOf));
+  const validate = schema && (await compileSchema(schema).catch(errorMessage));
   if (typeof validate === "string") return { fault: `its schema cannot be used: ${validate}` };
 
   const feedback = listTemplatePaths(action.prompt).includes("feedback") ? "" : scope.feedback;

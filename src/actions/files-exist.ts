@@ -1,7 +1,7 @@
 // The `files_exist` action: passes if each path is a regular file that is not empty.
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { systemCodeOf } from "../core/error.ts";
+import { systemErrorCode } from "../core/error.ts";
 import { formatList } from "../core/words.ts";
 import type { Action } from "../workflow/plan.ts";
 import { render } from "../workflow/template.ts";
@@ -30,6 +30,8 @@ function checkFile(path: string): string | undefined {
 
     return stats.size === 0 ? "is empty" : undefined;
   } catch (error) {
-    return systemCodeOf(error) === "ENOENT" ? "does not exist" : `cannot be read (${systemCodeOf(error)})`;
+    return systemErrorCode(error) === "ENOENT"
+      ? "does not exist"
+      : `cannot be read (${systemErrorCode(error)})`;
   }
 }

@@ -1,7 +1,7 @@
 import type { CallEstimate, CallSize } from "../budgets/judges.ts";
 import { formatAmount } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
-import { messageOf } from "../core/error.ts";
+import { errorMessage } from "../core/error.ts";
 import { getOwn } from "../core/json.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
 import { type CallBounds, computeWorstCase } from "./cap.ts";
@@ -46,7 +46,7 @@ export async function withBudgetedCalls<T>(
     };
 
     const reservation = await account.reserve(estimate).catch((error: unknown) => void failures.push(error));
-    if (!reservation) return createUnsentReply(messageOf(failures.at(-1)));
+    if (!reservation) return createUnsentReply(errorMessage(failures.at(-1)));
 
     const meter = new Meter(agents, reservation);
     const reply = signal.aborted ? createUnsentReply("It was stopped.") : await meter.callModel(request);

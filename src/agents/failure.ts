@@ -2,7 +2,7 @@
 // anything.
 
 import type { APICallError } from "@ai-sdk/provider";
-import { systemCodeOf } from "../core/error.ts";
+import { systemErrorCode } from "../core/error.ts";
 import { isObject } from "../core/json.ts";
 import { ReplyTooLargeError } from "./guarded-fetch.ts";
 import type { Endpoint, ModelReply, ModelRequest } from "./model.ts";
@@ -34,7 +34,7 @@ export function classifyFailure(error: unknown, { endpoint, signal }: ModelReque
   if (answer && answer.statusCode >= 300)
     return { ...failure, ...classifyHttpError(answer, where, endpoint) };
 
-  const code = causes.map(systemCodeOf).findLast((each) => each !== undefined);
+  const code = causes.map(systemErrorCode).findLast((each) => each !== undefined);
   if (code !== undefined && badCertificate.test(code)) {
     const advice = "If a private authority signed it, name that in NODE_EXTRA_CA_CERTS.";
 

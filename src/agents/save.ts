@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { messageOf, systemCodeOf } from "../core/error.ts";
+import { errorMessage, systemErrorCode } from "../core/error.ts";
 import { syncFolder } from "../store/files.ts";
 
 type SavePath = { readonly path: string } | { readonly fault: string };
@@ -23,7 +23,7 @@ export function resolveSavePath(dir: string, name: string): SavePath {
 
     return isFile ? { path } : refuseSave(name, "it is no regular file");
   } catch (error) {
-    return refuseSave(name, systemCodeOf(error) ?? messageOf(error));
+    return refuseSave(name, systemErrorCode(error) ?? errorMessage(error));
   }
 }
 
@@ -50,7 +50,7 @@ export function saveReply(dir: string, name: string, text: string): string | und
     return undefined;
   } catch (error) {
     if (fs.existsSync(draft)) fs.rmSync(draft);
-    return refuseSave(name, systemCodeOf(error) ?? messageOf(error)).fault;
+    return refuseSave(name, systemErrorCode(error) ?? errorMessage(error)).fault;
   }
 }
 

@@ -2,7 +2,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import Papa from "papaparse";
-import { messageOf, ProvisoError } from "../core/error.ts";
+import { errorMessage, ProvisoError } from "../core/error.ts";
 import type { CaseView } from "../project/verify/views.ts";
 
 /** Without it, Excel reads the file in the system's code page. */
@@ -43,7 +43,7 @@ export class CaseReport {
 
   /** Adds a last row with the error, so that a report that was cut short does not look complete. */
   recordError(error: unknown): void {
-    this.#append([["", ...this.#slots.map(() => ""), "inconclusive", messageOf(error)]]);
+    this.#append([["", ...this.#slots.map(() => ""), "inconclusive", errorMessage(error)]]);
   }
 
   #append(rows: (string | number)[][]): void {
@@ -59,7 +59,7 @@ export class CaseReport {
     } catch (error) {
       throw new ProvisoError(
         "OUTPUT_FAILED",
-        `Cannot write the report ${this.#path}: ${messageOf(error)}. Close it if another program has it open.`,
+        `Cannot write the report ${this.#path}: ${errorMessage(error)}. Close it if another program has it open.`,
       );
     }
   }

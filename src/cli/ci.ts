@@ -1,6 +1,6 @@
 // The work of `proviso ci`: judges the pull request, and writes the reports that a CI service shows.
 import { writeFile } from "node:fs/promises";
-import { messageOf, ProvisoError } from "../core/error.ts";
+import { errorMessage, ProvisoError } from "../core/error.ts";
 import { type CiOptions, judgePullRequest } from "../project/ci/ci.ts";
 import type { CiView } from "../project/ci/views.ts";
 import { abortOnInterrupt } from "./interrupt.ts";
@@ -30,6 +30,6 @@ export async function runCi(invocation: Invocation, flags: CiFlags): Promise<CiV
 
 function writeReport(file: string, text: string, flag: "a" | "w"): Promise<void> {
   return writeFile(file, text, { flag }).catch((error: unknown) => {
-    throw new ProvisoError("USAGE", `${file} cannot be written (${messageOf(error)}). Name another file.`);
+    throw new ProvisoError("USAGE", `${file} cannot be written (${errorMessage(error)}). Name another file.`);
   });
 }

@@ -1,5 +1,5 @@
 // Prints an error, as text or JSON, and picks its exit code.
-import { classifyError, messageOf, ProvisoError } from "../core/error.ts";
+import { classifyError, errorMessage, ProvisoError } from "../core/error.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import type { Invocation } from "./invocation.ts";
 import { renderError } from "./render/error.ts";
@@ -28,6 +28,6 @@ export async function reportFailure(invocation: Invocation, thrown: unknown): Pr
 function toInternalError(thrown: unknown): ProvisoError {
   return new ProvisoError(
     "INTERNAL",
-    `Something unexpected happened: ${messageOf(thrown)}. Set PROVISO_DEBUG=1 to see where, and please report it.`,
+    `Something unexpected happened: ${errorMessage(thrown)}. Set PROVISO_DEBUG=1 to see where, and please report it.`,
   );
 }

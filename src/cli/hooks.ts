@@ -1,5 +1,5 @@
 // The work of `hook guard`, `hook stop` and `hook pre-push`: reads the host's input, and answers in its protocol.
-import { messageOf } from "../core/error.ts";
+import { errorMessage } from "../core/error.ts";
 import { guardToolCall } from "../hooks/guard.ts";
 import type { AgentHost, AgentHostName, HookEvent } from "../hooks/hosts/host.ts";
 import { agentHosts, detectHost } from "../hooks/hosts/table.ts";
@@ -40,7 +40,7 @@ export async function runGuardHook(invocation: Invocation, flags: HookFlags): Pr
   } catch (error) {
     const failed = "proviso could not judge this call, so it is blocked. If this lasts, tell a person.";
 
-    reason = [failed, messageOf(error)];
+    reason = [failed, errorMessage(error)];
     await invocation.err.lines([failed]);
     await reportFailure(invocation, error);
   }

@@ -1,6 +1,6 @@
 // The context that every command receives.
 import { resolve } from "node:path";
-import { actorOf, type Environment, kindOfActor } from "../core/actor.ts";
+import { detectActor, type Environment, parseActorKind } from "../core/actor.ts";
 import { findProject } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { HttpClient } from "./remote/http-client.ts";
@@ -68,7 +68,7 @@ export class Invocation {
       !this.json &&
       this.out.isTerminal &&
       process.stdin.isTTY &&
-      kindOfActor(actorOf(process.env)) === "human"
+      parseActorKind(detectActor(process.env)) === "human"
     );
   }
 

@@ -1,7 +1,7 @@
 // Writes the XML file of `verify --junit`.
 import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, ProvisoError } from "../core/error.ts";
+import { errorMessage, ProvisoError } from "../core/error.ts";
 import type { RequirementResult } from "../project/verify/views.ts";
 
 export interface TestCase {
@@ -98,7 +98,7 @@ export class JunitFile {
     } catch (error) {
       throw new ProvisoError(
         "OUTPUT_FAILED",
-        `Cannot write the JUnit report ${this.#path}: ${messageOf(error)}.`,
+        `Cannot write the JUnit report ${this.#path}: ${errorMessage(error)}.`,
       );
     }
   }

@@ -1,13 +1,14 @@
 // Shows long output through the user's pager.
 import { spawn } from "node:child_process";
-import { actorOf, kindOfActor } from "../core/actor.ts";
+import { detectActor, parseActorKind } from "../core/actor.ts";
 import type { Screen } from "./terminal/screen.ts";
 
 /** Prints the lines, through a pager if a person at a terminal could not see them all at once. */
 export async function showPaged(screen: Screen, lines: readonly string[]): Promise<void> {
   // Git's `core.pager` is not used, since an agent can write a repository's settings.
   const command = process.env.PROVISO_PAGER ?? process.env.PAGER ?? "less";
-  const isPerson = screen.isTerminal && process.stdin.isTTY && kindOfActor(actorOf(process.env)) === "human";
+  const isPerson =
+    screen.isTerminal && process.stdin.isTTY && parseActorKind(detectActor(process.env)) === "human";
 
   if (isPerson && lines.length >= screen.rows && command.trim() !== "") {
     await screen.flushed();

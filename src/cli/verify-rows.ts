@@ -1,5 +1,5 @@
 // The work of `verify --dataset`: streams each judged row to the terminal, the JSON output and the reports.
-import { messageOf, ProvisoError } from "../core/error.ts";
+import { errorMessage, ProvisoError } from "../core/error.ts";
 import { stringifyExact } from "../core/exact-json.ts";
 import { type DatasetOptions, verifyDataset } from "../project/verify/dataset.ts";
 import type { CaseView, DatasetView } from "../project/verify/views.ts";
@@ -51,7 +51,7 @@ export async function verifyRows(
   } catch (error) {
     const code = error instanceof ProvisoError ? error.code : "INTERNAL";
 
-    await document?.end({ ...dataset.tally, error: { code, message: messageOf(error) } });
+    await document?.end({ ...dataset.tally, error: { code, message: errorMessage(error) } });
     throw error;
   }
 

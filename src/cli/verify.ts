@@ -1,5 +1,5 @@
 // The work of `proviso verify`, loaded only when that command runs.
-import { messageOf, ProvisoError } from "../core/error.ts";
+import { errorMessage, ProvisoError } from "../core/error.ts";
 import { type CardOptions, verifyCard } from "../project/verify/card.ts";
 import type { DatasetOptions } from "../project/verify/dataset.ts";
 import { type ExitCode, verdictCodes } from "./command.ts";
@@ -48,7 +48,7 @@ async function withJunit(
   try {
     return await work(junit);
   } catch (error) {
-    junit?.add({ name: "proviso verify", outcome: "inconclusive", message: messageOf(error) });
+    junit?.add({ name: "proviso verify", outcome: "inconclusive", message: errorMessage(error) });
     throw error;
   } finally {
     junit?.close();

@@ -32,7 +32,7 @@ const agentMarkers: Readonly<Record<string, string>> = {
 /** The variables that make a command count as an agent's. */
 export const actorVariables: readonly string[] = ["PROVISO_ACTOR", ...Object.keys(agentMarkers)];
 
-export function kindOfActor(actor: Actor): ActorKind {
+export function parseActorKind(actor: Actor): ActorKind {
   return actor.slice(0, actor.indexOf(":")) as ActorKind;
 }
 
@@ -51,7 +51,7 @@ function parseActor(text: string): Actor {
  * Detects the actor from `PROVISO_ACTOR`, then from the variables of coding agents and CI. Otherwise it is a
  * person.
  */
-export function actorOf(env: Environment): Actor {
+export function detectActor(env: Environment): Actor {
   if (env.PROVISO_ACTOR) return parseActor(env.PROVISO_ACTOR);
 
   const agent = Object.entries(agentMarkers).find(([variable]) => isSet(env[variable]));

@@ -66,11 +66,11 @@ export function classifyError(code: ErrorCode): ErrorKind {
   return kinds[code];
 }
 
-export function messageOf(error: unknown): string {
+export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
 /** The `code` of a system error, such as `ENOENT`. */
-export function systemCodeOf(error: unknown): string | undefined {
+export function systemErrorCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }

@@ -1,6 +1,6 @@
 // Reads and writes the JSON of users' values, so that every number keeps its digits.
 import { parse } from "lossless-json";
-import { messageOf } from "./error.ts";
+import { errorMessage } from "./error.ts";
 import {
   ExactNumber,
   isNumber,
@@ -32,7 +32,7 @@ export function readJson(text: string, deepest = maxJsonDepth): JsonParseResult 
   try {
     value = parseExact(text);
   } catch (error) {
-    return { kind: "not_json", fault: "is not JSON", detail: messageOf(error) };
+    return { kind: "not_json", fault: "is not JSON", detail: errorMessage(error) };
   }
 
   // lossless-json lets a repeated key pass if it finds the two values alike, as it does `[]` and `{}`.

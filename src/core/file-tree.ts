@@ -2,7 +2,7 @@
 // reports.
 
 import type { Digest } from "./digest.ts";
-import { messageOf, systemCodeOf } from "./error.ts";
+import { errorMessage, systemErrorCode } from "./error.ts";
 
 /** Paths are absolute, and only their last segment may be a link. */
 export interface FileTree {
@@ -85,5 +85,5 @@ export function fileFault(reason: string): FileFault {
 }
 
 export function unreadableFault(error: unknown): FileFault {
-  return fileFault(`cannot be read (${systemCodeOf(error) ?? messageOf(error)})`);
+  return fileFault(`cannot be read (${systemErrorCode(error) ?? errorMessage(error)})`);
 }

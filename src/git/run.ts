@@ -3,7 +3,7 @@
 
 import { isUtf8 } from "node:buffer";
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { messageOf, systemCodeOf } from "../core/error.ts";
+import { errorMessage, systemErrorCode } from "../core/error.ts";
 import { type FileFault, fileFault } from "../core/file-tree.ts";
 
 // Git sets these for its hooks. They are removed, since they may point at another repository than the
@@ -83,7 +83,9 @@ export function splitRecords(output: Buffer): { records: string[]; garbled: Read
 }
 
 function explainNotStarted(error: unknown): FileFault {
-  return fileFault(`needs git, which could not be started (${systemCodeOf(error) ?? messageOf(error)})`);
+  return fileFault(
+    `needs git, which could not be started (${systemErrorCode(error) ?? errorMessage(error)})`,
+  );
 }
 
 function explainFailure(stderr: string): FileFault {

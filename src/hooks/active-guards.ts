@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { kindOfActor } from "../core/actor.ts";
+import { parseActorKind } from "../core/actor.ts";
 import { computeDigest, type Digest } from "../core/digest.ts";
 import { groupBy } from "../core/group-by.ts";
 import { type LoadedRun, loadRun } from "../engine/ledger.ts";
@@ -126,5 +126,5 @@ async function loadInheritedRuns(ws: Workspace, own: readonly LoadedRun[]): Prom
 }
 
 function isStartedByHuman({ started }: LoadedRun["state"]): boolean {
-  return kindOfActor(started.actor) === "human";
+  return parseActorKind(started.actor) === "human";
 }

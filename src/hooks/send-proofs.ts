@@ -1,6 +1,6 @@
 // Sends the signed approval of each pushed commit to the remote that the commit goes to, if the plan asks for that.
 
-import { messageOf, ProvisoError } from "../core/error.ts";
+import { errorMessage, ProvisoError } from "../core/error.ts";
 import { stringifyExact } from "../core/exact-json.ts";
 import { pushProofRefs, storeProof } from "../git/proof-refs.ts";
 import type { PushedCommit } from "../git/push.ts";
@@ -95,7 +95,7 @@ function explainUnprovable(
       reason: `${lead}, since the run went on after it was signed: ${cause.message}`,
       next: [`proviso prove ${question.operation} --key FILE`],
     }),
-    (error: unknown) => ({ reason: `${lead}: ${messageOf(error)}`, next: [] }),
+    (error: unknown) => ({ reason: `${lead}: ${errorMessage(error)}`, next: [] }),
   );
 }
 

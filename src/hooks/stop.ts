@@ -10,7 +10,7 @@ import type { Workspace } from "../project/workspace.ts";
 import { wasSkipped } from "../rules/conditions.ts";
 import { findRunRefusal } from "../rules/permission.ts";
 import { isRepeatable } from "../rules/refresh.ts";
-import type { Standing } from "../rules/standings.ts";
+import type { GateEvaluation } from "../rules/standings.ts";
 import type { Store } from "../store/store.ts";
 import { loadActiveRuns } from "./active-guards.ts";
 import type { AgentHost, HookEvent } from "./hosts/host.ts";
@@ -68,7 +68,7 @@ async function checkRun(ws: Workspace, store: Store, loaded: LoadedRun): Promise
   ];
 }
 
-function describeCheck({ step, ownState, changed }: Standing): string {
+function describeCheck({ step, ownState, changed }: GateEvaluation): string {
   if (ownState === "pending") return `the check ${step.id} was skipped, and is needed now`;
   if (ownState !== "stale") return `the check ${step.id} is failing`;
 

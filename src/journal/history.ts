@@ -1,7 +1,7 @@
 // What the project remembers of its runs: which exist, which plans are in force, what people decided, and
 // which effects started. Each fact is committed together with the run's own event, so the project's journal
 // gives all runs one order.
-import { type Actor, kindOfActor } from "../core/actor.ts";
+import { type Actor, parseActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { DecisionKind } from "../gates/gate.ts";
 import type { OutgoingSummary } from "../gates/outgoing.ts";
@@ -238,7 +238,7 @@ export function applyToHistory(history: History, event: HistoryFact & Envelope):
 function addRun(history: History, event: Extract<HistoryFact, { type: "run_anchored" }> & Envelope): void {
   const { run, seq: order, plan, inputs, worktree } = event;
   const workflow = getWorkflowKey(event);
-  const isByPerson = kindOfActor(event.actor) === "human";
+  const isByPerson = parseActorKind(event.actor) === "human";
 
   history.runs.set(run, { order, workflow, name: event.workflow, plan, inputs, isByPerson, worktree });
   history.workflows.set(workflow, findWorkflowHistory(history, workflow));

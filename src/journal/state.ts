@@ -1,7 +1,7 @@
 // The state of a run, and functions that read it.
 import type { SpendLedger } from "../budgets/ledger.ts";
 import type { LimitChange } from "../budgets/limits.ts";
-import { kindOfActor } from "../core/actor.ts";
+import { parseActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Signer } from "../signatures/signers.ts";
 import type { Plan, Step, Trigger } from "../workflow/plan.ts";
@@ -209,7 +209,7 @@ export function listFrames(state: RunState, id: string): readonly HeldFrame[] {
 export function staysInDoubt({ cancel, plan }: RunState, { intent, outcome }: Attempt): boolean {
   if (!cancel) return true;
 
-  const isByPerson = kindOfActor(cancel.actor) === "human";
+  const isByPerson = parseActorKind(cancel.actor) === "human";
   // In format 1, a person's cancel was the way to end a doubt, and no attempt became uncertain after one.
   if (!cancel.keeps_doubt) return !isByPerson && outcome === "uncertain";
 

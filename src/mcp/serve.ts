@@ -7,7 +7,7 @@ import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/proto
 import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../package.json" with { type: "json" };
 import { mcpActor } from "../core/actor.ts";
-import { messageOf, ProvisoError } from "../core/error.ts";
+import { errorMessage, ProvisoError } from "../core/error.ts";
 import { stringifyExact } from "../core/exact-json.ts";
 import { openWorkspace } from "../project/workspace.ts";
 import type { McpTool } from "./tool.ts";
@@ -78,7 +78,7 @@ async function callTool(
     return toToolResult(await tool.call(ws, input, signal).finally(() => ws.close()));
   } catch (thrown) {
     const { code, message, problems } =
-      thrown instanceof ProvisoError ? thrown : new ProvisoError("INTERNAL", messageOf(thrown));
+      thrown instanceof ProvisoError ? thrown : new ProvisoError("INTERNAL", errorMessage(thrown));
 
     return {
       ...toToolResult({ error: { code, message, ...(problems.length > 0 && { problems }) } }),

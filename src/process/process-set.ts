@@ -1,7 +1,7 @@
 // Finds and terminates all the processes that a command started, including those that left its process group.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { systemCodeOf } from "../core/error.ts";
+import { systemErrorCode } from "../core/error.ts";
 import type { RecordedProcesses } from "./record.ts";
 import { type ProcessTable, processTable, type RunningProcess } from "./table.ts";
 
@@ -93,6 +93,6 @@ function sendSignal(target: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(target, signal);
   } catch (error) {
-    return systemCodeOf(error) !== "ESRCH";
+    return systemErrorCode(error) !== "ESRCH";
   }
 }

@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { systemCodeOf } from "../core/error.ts";
+import { systemErrorCode } from "../core/error.ts";
 import type { Lease } from "../store/store.ts";
 
 /** Where an attempt's record is kept. */
@@ -133,7 +133,7 @@ function readIfExists(path: string): string {
   try {
     return readFileSync(path, "utf8");
   } catch (error) {
-    if (systemCodeOf(error) === "ENOENT") return "";
+    if (systemErrorCode(error) === "ENOENT") return "";
     throw error;
   }
 }

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isatty } from "node:tty";
 import type { Environment } from "../core/actor.ts";
-import { messageOf, ProvisoError } from "../core/error.ts";
+import { errorMessage, ProvisoError } from "../core/error.ts";
 
 export interface SshSigning {
   /** A private key's file, or the public one of a key that an SSH agent holds. */
@@ -48,7 +48,7 @@ async function signFile(file: string, { key, namespace, env }: SshSigning): Prom
   const [code] = await once(child, "close").catch((error: unknown) => {
     throw new ProvisoError(
       "SIGNING_FAILED",
-      `ssh-keygen could not be started (${messageOf(error)}). Install OpenSSH 8.2 or later.`,
+      `ssh-keygen could not be started (${errorMessage(error)}). Install OpenSSH 8.2 or later.`,
     );
   });
   if (code === 0) return;

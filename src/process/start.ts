@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { accessSync, closeSync, constants, statSync } from "node:fs";
 import type { Readable } from "node:stream";
 import type { Environment } from "../core/actor.ts";
-import { messageOf, systemCodeOf } from "../core/error.ts";
+import { errorMessage, systemErrorCode } from "../core/error.ts";
 import { toStoreError } from "../store/failure.ts";
 import type { StepCommand } from "../workflow/plan.ts";
 import { type BackupReader, type OrphanLog, startBackupReader } from "./backup-reader.ts";
@@ -149,7 +149,7 @@ function checkWorkingFolder(cwd: string): string | undefined {
 function explainSpawnError(error: unknown, program: string): string {
   const name = JSON.stringify(program);
 
-  switch (systemCodeOf(error)) {
+  switch (systemErrorCode(error)) {
     case "ENOENT":
     case "ENOTDIR":
       return `the program ${name} was not found (or the interpreter on its #! line was not)`;
@@ -158,6 +158,6 @@ function explainSpawnError(error: unknown, program: string): string {
     case "E2BIG":
       return "the arguments and environment are too long for the system; pass large values in a file";
     default:
-      return `the program ${name} could not start: ${messageOf(error)}`;
+      return `the program ${name} could not start: ${errorMessage(error)}`;
   }
 }

@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { systemCodeOf } from "../core/error.ts";
+import { systemErrorCode } from "../core/error.ts";
 
 /** A running process. Zombies are never listed. */
 export interface RunningProcess {
@@ -110,7 +110,7 @@ function readUnlessGone(read: () => string): string {
   try {
     return read();
   } catch (error) {
-    if (["ENOENT", "ESRCH", "EACCES", "EPERM"].includes(systemCodeOf(error) ?? "")) return "";
+    if (["ENOENT", "ESRCH", "EACCES", "EPERM"].includes(systemErrorCode(error) ?? "")) return "";
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 // The library's `open`: a project with one method for each operation that the table offers to programs.
 import type { Handler } from "../actions/action.ts";
-import { actorOf, kindOfActor } from "../core/actor.ts";
+import { detectActor, parseActorKind } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
 import { type StartOptions, startRun } from "./commands/run.ts";
 import { findProject, resolveExistingFolder } from "./locate.ts";
@@ -114,8 +114,8 @@ async function createMethod(
 
 /** A program may name one of its own users, but gains no right by it: an agent cannot name a person. */
 function actFor(ws: Workspace, named: unknown): Workspace {
-  const actor = actorOf({ PROVISO_ACTOR: (typeof named === "string" && named) || JSON.stringify(named) });
-  const [own, wanted] = [kindOfActor(ws.actor), kindOfActor(actor)];
+  const actor = detectActor({ PROVISO_ACTOR: (typeof named === "string" && named) || JSON.stringify(named) });
+  const [own, wanted] = [parseActorKind(ws.actor), parseActorKind(actor)];
   if (wanted !== "system" && (own === "human" || own === wanted)) return { ...ws, actor };
 
   throw new ProvisoError(

@@ -4,7 +4,7 @@
 import { resolve } from "node:path";
 import type { Handler } from "../actions/action.ts";
 import type { ContextHost } from "../context/host.ts";
-import { type Actor, actorOf, type Environment, kindOfActor } from "../core/actor.ts";
+import { type Actor, detectActor, type Environment, parseActorKind } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
 import { getOwn } from "../core/json.ts";
 import { getOrCompute } from "../core/memoize.ts";
@@ -74,7 +74,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   const { scratchHome } = options;
   const home = scratchHome ?? findHome(dir);
   const { env = process.env, warn = (message) => process.emitWarning(message) } = options;
-  const actor = actorOf(env);
+  const actor = detectActor(env);
   let opening: Promise<Store | undefined> = Promise.resolve(undefined);
   let opened: Store | undefined;
 
@@ -174,7 +174,7 @@ export function createPlanMasker({ env }: Workspace, plan: Plan): Masker {
 
 /** Throws unless the actor is a person. The error tells them to ask a person to run `command`. */
 export function assertHuman({ actor }: Workspace, action: string, command: string): void {
-  if (kindOfActor(actor) === "human") return;
+  if (parseActorKind(actor) === "human") return;
 
   throw new ProvisoError(
     "ACTOR_NOT_PERMITTED",

@@ -6,7 +6,7 @@ import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import * as z from "zod";
 import type { Environment } from "../core/actor.ts";
-import { messageOf, ProvisoError } from "../core/error.ts";
+import { errorMessage, ProvisoError } from "../core/error.ts";
 import { parseUnambiguous } from "../core/exact-json.ts";
 import { pae } from "../core/pae.ts";
 import { decisionNamespace } from "../journal/signed-decisions.ts";
@@ -75,7 +75,7 @@ async function signMessage(
   env: Environment,
 ): Promise<DsseEnvelope["signatures"][number]> {
   const bytes = await buffer(createReadStream(key, { end: largestKey })).catch((error: unknown) => {
-    throw new ProvisoError("PROOF_KEY_UNREADABLE", `The key ${key} cannot be read: ${messageOf(error)}`);
+    throw new ProvisoError("PROOF_KEY_UNREADABLE", `The key ${key} cannot be read: ${errorMessage(error)}`);
   });
   if (bytes.length > largestKey)
     throw new ProvisoError("PROOF_KEY_UNREADABLE", `${key} is over 1 MiB, so it is no key. Name an SSH key.`);

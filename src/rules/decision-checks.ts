@@ -1,6 +1,6 @@
 // The checks that a decision at a gate must pass before it is recorded.
 
-import { type Actor, kindOfActor } from "../core/actor.ts";
+import { type Actor, parseActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import type { DecisionKind } from "../gates/gate.ts";
@@ -57,7 +57,7 @@ const checkGateKind: Rule = (_, { gate, decision }) =>
 
 const checkActor: Rule = (records, { gate, decision, actor, bound }) => {
   const { state } = records;
-  const kind = kindOfActor(actor);
+  const kind = parseActorKind(actor);
   if (kind === "human") return undefined;
 
   const objector = findHumanObjector(records, gate, bound);
@@ -78,7 +78,7 @@ const checkActor: Rule = (records, { gate, decision, actor, bound }) => {
  */
 function findHumanObjector(records: Records, gate: GateStep, bound: SubjectSet): Actor | undefined {
   const own = records.state.ownDecisions.get(gate.id)?.event;
-  if (own?.decision === "rejected" && kindOfActor(own.actor) === "human") return own.actor;
+  if (own?.decision === "rejected" && parseActorKind(own.actor) === "human") return own.actor;
 
   const no = findActiveObjection(records, gate, listRelevantDecisions(records, gate, bound));
 

@@ -1,5 +1,5 @@
 // Which decision counts at a gate, among those of all the workflow's runs.
-import { kindOfActor } from "../core/actor.ts";
+import { parseActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import { isAuthorKey, toAuthorKey } from "../gates/authors.ts";
 import { compileCoverageTest, isOutgoingKey } from "../gates/outgoing.ts";
@@ -128,7 +128,7 @@ export function findActiveObjection(
 }
 
 export function isByPerson({ actor, signer }: RecordedDecision): boolean {
-  return signer !== undefined || kindOfActor(actor) === "human";
+  return signer !== undefined || parseActorKind(actor) === "human";
 }
 
 export function findWithdrawal(

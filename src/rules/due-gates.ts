@@ -6,7 +6,7 @@ import { type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
 import { collectWithDependencies, isBlocking } from "../workflow/structure.ts";
 import { listGatesBefore, listGatesToJudge } from "./permission.ts";
-import { type GateEvaluations, getEvaluation, type Standing } from "./standings.ts";
+import { type GateEvaluation, type GateEvaluations, getEvaluation } from "./standings.ts";
 
 /** The operations that are asked for from outside the run: those that a guard names, or that no step requires. */
 export function listOutsideOperations({ gates, guards, byId }: Plan): readonly string[] {
@@ -51,7 +51,7 @@ export function isDecisionDue(state: RunState, evaluations: GateEvaluations, ste
 }
 
 /** Whether a person or a check has said no to the subjects as they are now. */
-export function needsRework({ ownState, changed }: Standing): boolean {
+export function needsRework({ ownState, changed }: GateEvaluation): boolean {
   return (ownState === "rejected" || ownState === "changes_requested") && changed.length === 0;
 }
 

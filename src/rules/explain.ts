@@ -9,7 +9,7 @@ import { asObjection, describeDecider, getDecisionSubjects } from "../journal/de
 import { type RunState, stepState } from "../journal/state.ts";
 import { describeMissedDeadline } from "./deadline.ts";
 import { describeNeed } from "./signatures.ts";
-import { type GateEvaluations, getEvaluation, type StaleCause, type Standing } from "./standings.ts";
+import { type GateEvaluation, type GateEvaluations, getEvaluation, type StaleCause } from "./standings.ts";
 
 /** One clause of an explanation. `depth` is its level of nesting. */
 export interface Clause {
@@ -71,7 +71,7 @@ export function describeMissing(missing: readonly MissingSubject[]): string {
   return formatList(missing.map(({ key, label = key, reason }) => `${label} ${reason}`));
 }
 
-function describeOwnState(state: RunState, evaluation: Standing): string {
+function describeOwnState(state: RunState, evaluation: GateEvaluation): string {
   const { id, action } = evaluation.step;
   const { decision, condition } = evaluation;
   const missing = describeMissing(evaluation.bound.missing);
@@ -141,13 +141,13 @@ function describeStaleCause(cause: StaleCause): string {
   }
 }
 
-function describeDeadline({ ownState, missedDeadline }: Standing): string {
+function describeDeadline({ ownState, missedDeadline }: GateEvaluation): string {
   return missedDeadline === undefined || isGatePassing(ownState)
     ? ""
     : `, and ${describeMissedDeadline(missedDeadline)}`;
 }
 
-function describeSignatures({ ownState, quorumProgress, decision }: Standing): string {
+function describeSignatures({ ownState, quorumProgress, decision }: GateEvaluation): string {
   if (!quorumProgress || isGatePassing(ownState)) return "";
 
   const signed =

@@ -16,7 +16,7 @@ import {
   listWithDescendants,
 } from "../workflow/structure.ts";
 import { findRunAuthorization, findRunPlanState, type Records } from "./records.ts";
-import { type GateEvaluations, getEvaluation, type Standing } from "./standings.ts";
+import { type GateEvaluation, type GateEvaluations, getEvaluation } from "./standings.ts";
 import { findNewerEffect, findTarget, findUncertainEffect, hasUsedAllRetries } from "./targets.ts";
 
 export interface PermissionRequest {
@@ -119,7 +119,11 @@ function findStepRefusal(records: Records, request: PermissionRequest): Permissi
   return doubt && { kind: "in_doubt", run: doubt.run, step: doubt.target.step };
 }
 
-function checkGrantor(state: RunState, evaluation: Standing, { step }: PermissionRequest): GateRefusal[] {
+function checkGrantor(
+  state: RunState,
+  evaluation: GateEvaluation,
+  { step }: PermissionRequest,
+): GateRefusal[] {
   const { decision, isEarlierPass } = evaluation;
   const gate = evaluation.step.id;
 

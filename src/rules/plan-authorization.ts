@@ -1,5 +1,5 @@
 // Decides who may start a plan.
-import { type Actor, kindOfActor } from "../core/actor.ts";
+import { type Actor, parseActorKind } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
 import { findPlanState, type PlanStart } from "../journal/plans-in-force.ts";
 import { findPlanAuthorization, type ProjectFact, type ProjectState } from "../journal/project.ts";
@@ -22,7 +22,7 @@ export function authorizeStart(
   actor: Actor,
   { worktree, default_branch }: Pick<PlanStart, "worktree" | "default_branch"> = {},
 ): ProjectFact | undefined {
-  const kind = kindOfActor(actor);
+  const kind = parseActorKind(actor);
   const isAuthorized = findPlanAuthorization(project, plan.digest) !== undefined;
   const mayStartFirst = kind !== "agent" || worktree === undefined || default_branch;
 

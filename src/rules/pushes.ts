@@ -1,6 +1,6 @@
 // `git push` sends commits, not the working tree, so each must hold what was approved. It may also
 // rewrite or delete what the remote has.
-import { kindOfActor } from "../core/actor.ts";
+import { parseActorKind } from "../core/actor.ts";
 import type { EffectRefusal, Envelope, Grant } from "../journal/events.ts";
 import type { ProjectState } from "../journal/project.ts";
 import {
@@ -81,7 +81,7 @@ export function findRewriteRefusal(
   if (last?.type !== "rewrite_decided") return { rewrite };
   if (last.decision === "rejected") return { rewrite, rejection: last };
 
-  return getRewriteState(last, now) === "approved" && kindOfActor(last.actor) === "human"
+  return getRewriteState(last, now) === "approved" && parseActorKind(last.actor) === "human"
     ? undefined
     : { rewrite };
 }

@@ -20,7 +20,7 @@ import { wasSkipped } from "./conditions.ts";
 import { explainGates, joinClauses } from "./explain.ts";
 import { describeOutdatedWait, listStepsToResolve, mayRerun } from "./outdated.ts";
 import { findJumpTarget, followTrigger } from "./route.ts";
-import { type GateEvaluations, getEvaluation, type Standing } from "./standings.ts";
+import { type GateEvaluation, type GateEvaluations, getEvaluation } from "./standings.ts";
 
 export const maxRefreshes = 2;
 
@@ -91,7 +91,7 @@ export function refresh(
 
 function isRouting(
   due: EngineCommand | "again" | undefined,
-  { staleCause, changed }: Standing,
+  { staleCause, changed }: GateEvaluation,
 ): due is EngineCommand {
   if (due === undefined || due === "again" || due.kind !== "record") return false;
   if (staleCause?.kind === "outdated" && changed.length === 0) return false;
@@ -189,7 +189,7 @@ export function refreshAfterSuccess(state: RunState, evaluations: GateEvaluation
 function decideGateRefresh(
   state: RunState,
   evaluations: GateEvaluations,
-  { step, ownState, isEarlierPass }: Standing,
+  { step, ownState, isEarlierPass }: GateEvaluation,
   { at, onlyResumed }: RefreshContext,
 ): EngineCommand | "again" | undefined {
   const why = (): string => joinClauses(explainGates(state, evaluations, [step.id]));

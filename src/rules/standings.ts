@@ -30,7 +30,7 @@ export type StaleCause =
   | { readonly kind: "outdated"; readonly step: string | undefined };
 
 /** A gate of a run, judged against its subjects as they are now. */
-export interface Standing extends GateStatus {
+export interface GateEvaluation extends GateStatus {
   readonly step: GateStep;
   readonly bound: SubjectSet;
   /** The decision in force. It may come from another run, or from earlier in this one. */
@@ -52,7 +52,7 @@ export interface Standing extends GateStatus {
   readonly unseen?: true;
 }
 
-export type GateEvaluations = ReadonlyMap<string, Standing>;
+export type GateEvaluations = ReadonlyMap<string, GateEvaluation>;
 
 /** Gates with their current subjects and, for one that was skipped, what its condition gives now. */
 export type ResolvedGates = readonly {
@@ -61,7 +61,7 @@ export type ResolvedGates = readonly {
   readonly condition?: ConditionResult;
 }[];
 
-type Judged = Pick<Standing, "step" | "bound" | "decision" | "staleCause" | "condition">;
+type Judged = Pick<GateEvaluation, "step" | "bound" | "decision" | "staleCause" | "condition">;
 
 /** `resolved` must include the dependencies of its gates. Otherwise only `ownState` is meaningful. */
 export function evaluateResolvedGates(
@@ -86,7 +86,7 @@ export function evaluateResolvedGates(
   });
 
   return new Map(
-    judged.map((gate): [string, Standing] => {
+    judged.map((gate): [string, GateEvaluation] => {
       const { step, bound, decision } = gate;
       const status = statuses.get(step.id) as GateStatus;
       const isApproval = decision?.event.decision === "approved";
@@ -111,7 +111,7 @@ export function evaluateResolvedGates(
   );
 }
 
-export function getEvaluation(evaluations: GateEvaluations, id: string): Standing {
+export function getEvaluation(evaluations: GateEvaluations, id: string): GateEvaluation {
   const evaluation = evaluations.get(id);
   if (!evaluation) throw new TypeError(`The gate ${id} was not looked at`);
 
@@ -121,9 +121,12 @@ export function getEvaluation(evaluations: GateEvaluations, id: string): Standin
 /**
  * The root causes that keep the gates in `ids` from holding: the blocking gates that no other gate blocks.
  */
-export function findRootCauses(evaluations: GateEvaluations, ids: readonly string[]): readonly Standing[] {
+export function findRootCauses(
+  evaluations: GateEvaluations,
+  ids: readonly string[],
+): readonly GateEvaluation[] {
   const reached = new Set(ids);
-  const roots: Standing[] = [];
+  const roots: GateEvaluation[] = [];
 
   for (const id of reached) {
     const evaluation = getEvaluation(evaluations, id);
@@ -197,7 +200,7 @@ function toCoreDecisions(judged: Judged): Decision[] {
     : [];
 }
 
-function findOwnState(judged: Judged): Standing["ownState"] {
+function findOwnState(judged: Judged): GateEvaluation["ownState"] {
   const { decision } = judged;
   if (isSkipped(judged)) return "skipped";
   if (decision === undefined) return "pending";

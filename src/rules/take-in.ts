@@ -1,6 +1,6 @@
 // Decides how the project journal of a worktree's own store joins the project's. Every event is kept. A plan that
 // no person started stays unauthorized, and the project's settings win over the worktree's.
-import { kindOfActor } from "../core/actor.ts";
+import { parseActorKind } from "../core/actor.ts";
 import { computeJsonDigest } from "../core/digest.ts";
 import { getOriginalEvent, type ProjectEvent, type ProjectState, type TakenIn } from "../journal/project.ts";
 import { getSharedLimitsKey } from "../journal/shared-budget.ts";
@@ -50,7 +50,7 @@ function isOverruled(
         state.plans.has(event.plan) ||
         !incoming.some(
           (one) =>
-            one.type === "run_anchored" && one.plan === event.plan && kindOfActor(one.actor) === "human",
+            one.type === "run_anchored" && one.plan === event.plan && parseActorKind(one.actor) === "human",
         )
       );
     case "plan_revoked": {

@@ -2,7 +2,7 @@
 import type { IncomingMessage } from "node:http";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import { ProvisoError, systemCodeOf } from "../core/error.ts";
+import { ProvisoError, systemErrorCode } from "../core/error.ts";
 import type { ServerLimits } from "./limits.ts";
 
 /** The most memory that the body can take. One that says it is too large is refused unread. */
@@ -74,7 +74,7 @@ async function decompress(sent: Buffer, encoding: string, maxBytes: number): Pro
   try {
     return await promisify(gunzip)(sent, { maxOutputLength: maxBytes });
   } catch (error) {
-    if (systemCodeOf(error) === "ERR_BUFFER_TOO_LARGE") throw createTooLargeError(maxBytes);
+    if (systemErrorCode(error) === "ERR_BUFFER_TOO_LARGE") throw createTooLargeError(maxBytes);
 
     throw new ProvisoError("REQUEST_INVALID", "The body has a `Content-Encoding`, and is no valid gzip.");
   }

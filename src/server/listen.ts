@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import type { Duplex } from "node:stream";
-import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
+import { errorMessage, ProvisoError, systemErrorCode } from "../core/error.ts";
 import type { ServerLimits } from "./limits.ts";
 import { problemType, toProblemDocument } from "./problem.ts";
 
@@ -42,7 +42,7 @@ export async function listen(server: Server, host: string, port: number): Promis
   try {
     await once(server.listen({ host, port, backlog: 4096 }), "listening");
   } catch (error) {
-    const cause = systemCodeOf(error) === "EADDRINUSE" ? "another program has it" : messageOf(error);
+    const cause = systemErrorCode(error) === "EADDRINUSE" ? "another program has it" : errorMessage(error);
 
     throw new ProvisoError(
       "PORT_UNAVAILABLE",
@@ -54,7 +54,7 @@ export async function listen(server: Server, host: string, port: number): Promis
 }
 
 function describeClientError(error: Error, limits: ServerLimits): ProvisoError {
-  switch (systemCodeOf(error)) {
+  switch (systemErrorCode(error)) {
     case "ERR_HTTP_REQUEST_TIMEOUT":
       return new ProvisoError("REQUEST_TIMED_OUT", `The headers took over ${limits.headersMs / 1000} s.`);
     case "HPE_HEADER_OVERFLOW":

@@ -1,7 +1,7 @@
 // The two ways in which a server or a worker does work in the background: queued jobs, and periodic checks.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../core/error.ts";
+import { errorMessage } from "../core/error.ts";
 import type { HandleJob, JobLimits } from "../store/jobs.ts";
 import type { JobHandler, Service } from "./service.ts";
 
@@ -23,7 +23,7 @@ export function repeatEvery(service: Service, ms: number, name: string, check: (
   async function repeat(): Promise<void> {
     while (await sleep(ms, true, { signal }).catch(() => false)) {
       await check().catch((error: unknown) =>
-        log.error({ work: name, error: messageOf(error) }, "background work failed"),
+        log.error({ work: name, error: errorMessage(error) }, "background work failed"),
       );
     }
   }

@@ -1,7 +1,7 @@
 // Starts and stops a service.
 
 import { setMaxListeners } from "node:events";
-import { messageOf, ProvisoError } from "../core/error.ts";
+import { errorMessage, ProvisoError } from "../core/error.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { openTables } from "./open-tables.ts";
 import { startServerWork } from "./roles.ts";
@@ -39,7 +39,7 @@ export async function openService(ws: Workspace): Promise<ServiceHandle> {
   return {
     async start(host, startWork = startServerWork) {
       const report = (error: unknown): void =>
-        host.log.error({ work: "tracked", error: messageOf(error) }, "background work failed");
+        host.log.error({ work: "tracked", error: errorMessage(error) }, "background work failed");
 
       const service: Service = {
         ...host,

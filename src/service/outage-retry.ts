@@ -1,7 +1,7 @@
 // Retries a write while the store is down.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, ProvisoError } from "../core/error.ts";
+import { errorMessage, ProvisoError } from "../core/error.ts";
 import type { Service } from "./service.ts";
 
 const pauseMs = 1000;
@@ -21,7 +21,7 @@ export async function retryDuringOutage<T>(
     } catch (error) {
       if (until.aborted || !isRetryableStoreError(error)) throw error;
 
-      log.error({ error: messageOf(error) }, "work could not be recorded");
+      log.error({ error: errorMessage(error) }, "work could not be recorded");
       await sleep(pauseMs);
     }
   }

@@ -1,6 +1,6 @@
 // On a shared store, a server publishes its settings in the database for workers to use.
 
-import { messageOf } from "../core/error.ts";
+import { errorMessage } from "../core/error.ts";
 import type { JsonObject } from "../core/json.ts";
 import { readSettingsInForce } from "../project/budget/judge-settings.ts";
 import type { ModelSettings } from "../project/workflow/load.ts";
@@ -33,7 +33,7 @@ export async function keepSettingsPublished(service: Service, shared: Shared): P
   /** Writes the settings at the start, and again when the project's agents or budgets change. */
   async function publish(): Promise<PublishedSettings> {
     const models = await readSettingsInForce(service.ws).catch((error: unknown) => {
-      logRarely({ error: messageOf(error) }, "the project's agents cannot be read");
+      logRarely({ error: errorMessage(error) }, "the project's agents cannot be read");
       return null;
     });
     const ours = buildSettings(service, models);

@@ -2,7 +2,7 @@
 
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
+import { errorMessage, ProvisoError, systemErrorCode } from "../core/error.ts";
 
 const advice = {
   STORE_BUSY: "is kept busy by another process. Try again once that has finished.",
@@ -33,9 +33,9 @@ export function storeError(cause: StoreErrorCode, place: string, detail: string)
 export function toStoreError(error: unknown, place: string): ProvisoError {
   if (error instanceof ProvisoError) return error;
 
-  const code = systemCodeOf(error) ?? "";
+  const code = systemErrorCode(error) ?? "";
   const cause = causes.find(([pattern]) => pattern.test(code))?.[1] ?? diagnose(place);
-  return storeError(cause, place, messageOf(error));
+  return storeError(cause, place, errorMessage(error));
 }
 
 /** Runs `work`, and rethrows any failure as a store error about `place`. */
@@ -56,6 +56,6 @@ function diagnose(place: string): StoreErrorCode {
     const disk = statfsSync(existing);
     return disk.bavail === 0 || (disk.files > 0 && disk.ffree === 0) ? "STORE_FULL" : "STORE_UNAVAILABLE";
   } catch (error) {
-    return systemCodeOf(error) === "ENOENT" ? "STORE_UNAVAILABLE" : "STORE_READ_ONLY";
+    return systemErrorCode(error) === "ENOENT" ? "STORE_UNAVAILABLE" : "STORE_READ_ONLY";
   }
 }

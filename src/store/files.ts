@@ -15,7 +15,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import { computeDigest } from "../core/digest.ts";
-import { systemCodeOf } from "../core/error.ts";
+import { systemErrorCode } from "../core/error.ts";
 import { toStoreError, withStoreErrors } from "./failure.ts";
 import type { Content } from "./store.ts";
 
@@ -69,7 +69,7 @@ export function ifPossible(work: () => void): void {
   try {
     work();
   } catch (error) {
-    if (systemCodeOf(error) === undefined) throw error;
+    if (systemErrorCode(error) === undefined) throw error;
   }
 }
 

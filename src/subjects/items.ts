@@ -2,7 +2,7 @@
 
 import { text as readText } from "node:stream/consumers";
 import { computeJsonDigest } from "../core/digest.ts";
-import { messageOf } from "../core/error.ts";
+import { errorMessage } from "../core/error.ts";
 import { readJson, stringifyExact } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import { asDigested, readOutput } from "../journal/outputs.ts";
@@ -41,7 +41,7 @@ export async function listItems(
 
     return { items: toItems(values, state) };
   } catch (error) {
-    return { fault: `the items cannot be listed: ${messageOf(error)}` };
+    return { fault: `the items cannot be listed: ${errorMessage(error)}` };
   }
 }
 

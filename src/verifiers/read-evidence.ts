@@ -2,7 +2,7 @@
 
 import { hash } from "node:crypto";
 import { basename } from "node:path";
-import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
+import { errorMessage, ProvisoError, systemErrorCode } from "../core/error.ts";
 import type { JsonParseResult } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import { findNonJsonValue, readJsonText } from "../core/json-value.ts";
@@ -132,7 +132,7 @@ async function readWithinLimit(limit: number, name: string, path: string): Promi
       if (length > limit) break;
     }
   } catch (error) {
-    const isMany = systemCodeOf(error) === "EISDIR" || path.includes("*");
+    const isMany = systemErrorCode(error) === "EISDIR" || path.includes("*");
     const hint = isMany ? ` To judge many files, list them in a column "${name}" of a --dataset.` : "";
 
     throw createInvalidError(`${path}, given for ${name}, ${describeReadError(error)}.${hint}`);
@@ -147,11 +147,11 @@ async function readWithinLimit(limit: number, name: string, path: string): Promi
 }
 
 export function describeReadError(error: unknown): string {
-  const code = systemCodeOf(error);
+  const code = systemErrorCode(error);
 
   if (code === "ENOENT" || code === "ENOTDIR")
     return "does not exist. Check the path, with its capitals and its ending";
-  return code === "EISDIR" ? "is a folder. Name a file" : `cannot be read: ${messageOf(error)}`;
+  return code === "EISDIR" ? "is a folder. Name a file" : `cannot be read: ${errorMessage(error)}`;
 }
 
 function parseValue(bytes: Uint8Array, format: MediaFormat): Fallible<Json> | JsonParseResult {

@@ -1,7 +1,7 @@
 // Checks the patterns in `guards`: that they compile, and that they can match. Only a workflow that is being
 // loaded is checked, so a stored plan always opens.
 
-import { messageOf } from "../core/error.ts";
+import { errorMessage } from "../core/error.ts";
 import { getOwn } from "../core/json.ts";
 import { compileCallMatcher, compileToolMatcher, patternAtom } from "../gates/guard/match.ts";
 import { commonToolNames } from "../gates/guard/tools.ts";
@@ -41,8 +41,10 @@ export async function checkGuardPatterns({ guards = [] }: WorkflowDocument): Pro
       continue;
     }
 
-    await compileToolMatcher(guard.tool).catch((error) => note("tool", `In tool, ${messageOf(error)}.`));
-    await compileCallMatcher(guard.match).catch((error) => note("match", `In match, ${messageOf(error)}.`));
+    await compileToolMatcher(guard.tool).catch((error) => note("tool", `In tool, ${errorMessage(error)}.`));
+    await compileCallMatcher(guard.match).catch((error) =>
+      note("match", `In match, ${errorMessage(error)}.`),
+    );
   }
 
   return diagnostics;

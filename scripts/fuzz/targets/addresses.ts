@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import pg from "pg";
-import { messageOf } from "../../../src/core/error.ts";
+import { errorMessage } from "../../../src/core/error.ts";
 import { parsePostgresSettings } from "../../../src/store/postgres/settings.ts";
 import { parseS3Settings } from "../../../src/store/s3/settings.ts";
 import { edited, joined } from "../inputs.ts";
@@ -27,7 +27,7 @@ function shownOf(read: () => { readonly place: string }): string {
   try {
     return read().place;
   } catch (error) {
-    return messageOf(error);
+    return errorMessage(error);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import type { Environment } from "../../core/actor.ts";
-import { systemCodeOf } from "../../core/error.ts";
+import { systemErrorCode } from "../../core/error.ts";
 import { getOwn } from "../../core/json.ts";
 import type { AgentCheckResult } from "../../routing/policy.ts";
 import type { AgentSetup } from "../adapter.ts";
@@ -50,7 +50,7 @@ export function checkLogin(
     try {
       if (pattern.test(readFileSync(path, "utf8"))) return yes;
     } catch (error) {
-      if (systemCodeOf(error) !== "ENOENT") finding = { is: "unknown", why: `${path} cannot be read` };
+      if (systemErrorCode(error) !== "ENOENT") finding = { is: "unknown", why: `${path} cannot be read` };
     }
   }
 

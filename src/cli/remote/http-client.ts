@@ -1,5 +1,5 @@
 // The HTTP client behind `--server`.
-import { isErrorCode, type LocatedDiagnostic, messageOf, ProvisoError } from "../../core/error.ts";
+import { errorMessage, isErrorCode, type LocatedDiagnostic, ProvisoError } from "../../core/error.ts";
 import { parseUnambiguous, stringifyExact } from "../../core/exact-json.ts";
 import { isObject } from "../../core/json.ts";
 
@@ -126,5 +126,7 @@ function parseServerAddress(address: string): string {
 }
 
 function describeCause(error: unknown): string {
-  return messageOf(error instanceof Error && error.cause ? error.cause : error) || "there is no connection";
+  return (
+    errorMessage(error instanceof Error && error.cause ? error.cause : error) || "there is no connection"
+  );
 }

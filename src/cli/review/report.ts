@@ -1,6 +1,6 @@
 // `proviso review` where nobody can be asked. It runs nothing and decides nothing. It prints what waits, with
 // commands that decide only what was printed.
-import { actorOf, kindOfActor } from "../../core/actor.ts";
+import { detectActor, parseActorKind } from "../../core/actor.ts";
 import { describeWait, formatInbox } from "../../project/queries/inbox/describe.ts";
 import type { InboxItem } from "../../project/queries/inbox/views.ts";
 import { type ExitCode, exitCodes } from "../command.ts";
@@ -27,7 +27,7 @@ export async function reportWaiting(
   await invocation.show(inbox, (view) => formatInbox(view).map(escapeForTerminal));
   if (invocation.json || inbox.items.length === 0) return code;
 
-  if (kindOfActor(actorOf(process.env)) !== "human") {
+  if (parseActorKind(detectActor(process.env)) !== "human") {
     await out.lines([
       `Ask a person to run \`${runs.adaptAdvice("proviso review")}\` in a terminal of their own.`,
     ]);

@@ -1,6 +1,6 @@
 // Writes to standard output or error, with back-pressure.
 import type { Environment } from "../../core/actor.ts";
-import { systemCodeOf } from "../../core/error.ts";
+import { systemErrorCode } from "../../core/error.ts";
 import { stringifyExact } from "../../core/exact-json.ts";
 import { escapeJsonForTerminal } from "./escape.ts";
 import { paintInColor, paintPlain, type Style, wantsColor } from "./style.ts";
@@ -42,7 +42,7 @@ export class Screen implements Style {
 
   /** The error that lost output. A reader that closed the pipe, as `head` does, is no error. */
   get writeError(): Error | undefined {
-    return ["EPIPE", "ECONNRESET"].includes(systemCodeOf(this.#error) ?? "") ? undefined : this.#error;
+    return ["EPIPE", "ECONNRESET"].includes(systemErrorCode(this.#error) ?? "") ? undefined : this.#error;
   }
 
   /** Resolves once the text is written. Await it when writing a lot, so that memory stays flat. */

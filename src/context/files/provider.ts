@@ -2,7 +2,7 @@
 // verifies stored frames. It reads those files and writes only to its cache.
 
 import manifest from "../../../package.json" with { type: "json" };
-import { messageOf } from "../../core/error.ts";
+import { errorMessage } from "../../core/error.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { FileEntry } from "../../subjects/files.ts";
 import { resolveRoot } from "../../subjects/snapshot/disk.ts";
@@ -75,7 +75,7 @@ export function filesProvider(options: {
     if (request.type === "handshake") return answerHandshake(request.protocol_version);
 
     const work = request.type === "query" ? find(request.query) : verify(request.request.frames);
-    const reply = await work.catch((error: unknown) => createErrorReply("internal", messageOf(error)));
+    const reply = await work.catch((error: unknown) => createErrorReply("internal", errorMessage(error)));
 
     return request.id === undefined ? reply : { ...reply, id: request.id };
   }

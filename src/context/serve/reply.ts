@@ -1,6 +1,6 @@
 // Request handling that the HTTP and stdio servers share.
 
-import { messageOf } from "../../core/error.ts";
+import { errorMessage } from "../../core/error.ts";
 import { isObject, type Json, type JsonObject, parseJson } from "../../core/json.ts";
 import { isTooDeep } from "../../core/json-depth.ts";
 import type { Provider } from "../provider.ts";
@@ -29,6 +29,6 @@ export async function answerSafely(provider: Provider, envelope: Json): Promise<
   } catch (error) {
     const id: JsonObject = isObject(envelope) && typeof envelope.id === "string" ? { id: envelope.id } : {};
 
-    return { type: "error", ...id, code: "internal", message: messageOf(error) };
+    return { type: "error", ...id, code: "internal", message: errorMessage(error) };
   }
 }

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
-import { systemCodeOf } from "../../core/error.ts";
+import { systemErrorCode } from "../../core/error.ts";
 import { waitAtMost } from "../../core/wait-at-most.ts";
 import { maxMessageBytes } from "../protocol/messages.ts";
 import {
@@ -50,7 +50,7 @@ export function openHttpChannel(address: HttpAddress, wake: () => void): Transpo
     try {
       arrivals.push(await readResponse(await post(address, line, stop.signal)));
     } catch (error) {
-      const cause = systemCodeOf(error) ?? "the request failed";
+      const cause = systemErrorCode(error) ?? "the request failed";
       arrivals.push({
         kind: "closed",
         reason: `could not be reached at ${new URL(address.url).host} (${cause})`,

@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/error.ts";
+import { errorMessage } from "../../core/error.ts";
 import { parseJson } from "../../core/json.ts";
 import { waitAtMost } from "../../core/wait-at-most.ts";
 import type { Provider } from "../provider.ts";
@@ -15,7 +15,7 @@ export function openInProcessChannel(provider: Provider, wake: () => void): Tran
       const envelope = await provider.answer(parseJson(line) ?? line);
       if (envelope !== undefined) arrivals.push({ kind: "message", envelope });
     } catch (error) {
-      arrivals.push({ kind: "closed", reason: "failed", words: messageOf(error) });
+      arrivals.push({ kind: "closed", reason: "failed", words: errorMessage(error) });
     }
 
     wake();

@@ -2,7 +2,7 @@
 
 import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
-import { systemCodeOf } from "../../core/error.ts";
+import { systemErrorCode } from "../../core/error.ts";
 import { waitAtMost } from "../../core/wait-at-most.ts";
 import { createMasker } from "../../process/mask.ts";
 import { terminateAll } from "../../process/process-set.ts";
@@ -32,7 +32,7 @@ export async function openStdioChannel(address: StdioAddress, wake: () => void):
     return createChannel(await launchProvider(address), address.secrets ?? [], wake);
   } catch (error) {
     // Report only the code, because Node's own message may quote the value of an environment variable.
-    const code = systemCodeOf(error);
+    const code = systemErrorCode(error);
     const cause = code === "ENOENT" ? "was not found" : `could not be run (${code})`;
 
     return createClosedChannel(

@@ -1,4 +1,4 @@
-import { messageOf, ProvisoError } from "../../core/error.ts";
+import { errorMessage, ProvisoError } from "../../core/error.ts";
 
 export type DoctorArea = "workflow" | "store" | "git" | "hooks" | "agents" | "notify";
 
@@ -21,7 +21,7 @@ export function failed(message: string, fix: string): Diagnosis {
 
 /** Turns an error into a finding. proviso's own errors say what happened, and then what to do. */
 export function diagnoseError(error: unknown, otherFix: string): Diagnosis {
-  const text = messageOf(error);
+  const text = errorMessage(error);
   const end = error instanceof ProvisoError ? text.search(/\. [A-Z`]/) : -1;
 
   return end === -1 ? failed(text, otherFix) : failed(text.slice(0, end + 1), text.slice(end + 2));

@@ -2,7 +2,7 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { errorMessage, ProvisoError, systemErrorCode } from "../../core/error.ts";
 import { findTopFolder } from "../../git/queries.ts";
 import { assertHuman, type Workspace } from "../../project/workspace.ts";
 import { agentHostNames, type HostName, hostNames } from "../hosts/host.ts";
@@ -90,10 +90,10 @@ async function changeHosts(
 }
 
 function rethrowWriteError(error: unknown): never {
-  if (error instanceof ProvisoError || systemCodeOf(error) === undefined) throw error;
+  if (error instanceof ProvisoError || systemErrorCode(error) === undefined) throw error;
 
   throw new ProvisoError(
     "HOOK_NOT_WRITTEN",
-    `The hook's file cannot be changed (${messageOf(error)}). Check its path and permissions.`,
+    `The hook's file cannot be changed (${errorMessage(error)}). Check its path and permissions.`,
   );
 }

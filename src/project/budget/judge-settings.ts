@@ -1,6 +1,6 @@
 // Chooses the `agents` and `budgets` that apply to a judge outside any run. A person gets those of the
 // workflow file. Anyone else gets those of the plan in force, so that an agent cannot raise its own limit.
-import { kindOfActor } from "../../core/actor.ts";
+import { parseActorKind } from "../../core/actor.ts";
 import { loadRun } from "../../engine/ledger.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import { listPlansInForce } from "../../journal/plans-in-force.ts";
@@ -32,5 +32,5 @@ export async function readSettingsInForce(ws: Pick<Workspace, "dir" | "store">):
 }
 
 export function readJudgeSettings(ws: Workspace): Promise<ModelSettings> {
-  return kindOfActor(ws.actor) === "human" ? readModelSettings(ws.dir) : readSettingsInForce(ws);
+  return parseActorKind(ws.actor) === "human" ? readModelSettings(ws.dir) : readSettingsInForce(ws);
 }

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { messageOf, ProvisoError } from "../../core/error.ts";
+import { errorMessage, ProvisoError } from "../../core/error.ts";
 import { stringifyExact } from "../../core/exact-json.ts";
 import { storeProof } from "../../git/proof-refs.ts";
 import { findCommitId } from "../../git/queries.ts";
@@ -111,7 +111,7 @@ async function writeProofFile(
   try {
     replaceFile(output, Buffer.from(text));
   } catch (error) {
-    throw new ProvisoError("PROOF_NOT_WRITTEN", `${output} cannot be written: ${messageOf(error)}`);
+    throw new ProvisoError("PROOF_NOT_WRITTEN", `${output} cannot be written: ${errorMessage(error)}`);
   }
 
   if (isNew && !(await authorizeOperation(ws, operation, { run })).authorized) {

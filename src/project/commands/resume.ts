@@ -1,4 +1,4 @@
-import { kindOfActor } from "../../core/actor.ts";
+import { parseActorKind } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { JournalWriter, loadRun } from "../../engine/ledger.ts";
 import type { RunState } from "../../journal/state.ts";
@@ -64,7 +64,7 @@ export async function resumeRun(
     if (previousStatus === "failed" && background.unlessFailed && !restartStep)
       throw createRunFailedError(writer.state);
 
-    const isRetry = options.retry === true && kindOfActor(ws.actor) === "human";
+    const isRetry = options.retry === true && parseActorKind(ws.actor) === "human";
     const refusal =
       (restartStep && checkRestart(writer, restartStep, isRetry)) ??
       findMissingHandler(writer.state, engine.handlers, from);

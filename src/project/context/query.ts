@@ -1,5 +1,5 @@
 import type { Retrieval } from "../../context/host.ts";
-import { kindOfActor } from "../../core/actor.ts";
+import { parseActorKind } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import type { Masker } from "../../process/mask.ts";
@@ -59,7 +59,7 @@ function assertInRange(amount: number, max: number, what: string): void {
 
 /** A query starts the providers' commands, so the actor must be allowed to start the workflow's plan. */
 async function assertMayStartPlan(ws: Workspace, plan: Plan): Promise<void> {
-  if (kindOfActor(ws.actor) === "human") return;
+  if (parseActorKind(ws.actor) === "human") return;
 
   const store = await getCurrentStore(ws);
   if (store) authorizeStart(await readProject(store), plan, ws.actor);

@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from "node:path";
 import { filesProvider } from "../../context/files/provider.ts";
 import type { Provider } from "../../context/provider.ts";
-import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { errorMessage, ProvisoError, systemErrorCode } from "../../core/error.ts";
 import type { FileEntry } from "../../subjects/files.ts";
 import { parseBind } from "../../workflow/document.ts";
 import { findEntryError } from "../../workflow/rules/binds.ts";
@@ -38,7 +38,7 @@ export async function serveContextOnPort(
   return serveHttp(createProvider(served), { port, token }).catch((error: unknown) => {
     throw new ProvisoError(
       "SERVE_FAILED",
-      `Port ${port} cannot be opened (${systemCodeOf(error) ?? messageOf(error)}). Name another, or 0 for any free one.`,
+      `Port ${port} cannot be opened (${systemErrorCode(error) ?? errorMessage(error)}). Name another, or 0 for any free one.`,
     );
   });
 }

@@ -1,7 +1,7 @@
 // Remembers in the store's folder which notifications were sent, and the last failure to send one.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { systemCodeOf } from "../../core/error.ts";
+import { systemErrorCode } from "../../core/error.ts";
 
 /**
  * Takes the sole right to send a notification, before it is sent, so that no race and no crash sends it twice.
@@ -13,7 +13,7 @@ export function claimNotification(home: string, name: string): (() => void) | un
   try {
     writeFileSync(path, "", { flag: "wx", flush: true });
   } catch (error) {
-    if (systemCodeOf(error) === "EEXIST") return undefined;
+    if (systemErrorCode(error) === "EEXIST") return undefined;
     throw error;
   }
 

@@ -5,7 +5,7 @@ import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { canonicalJson, createDigester, type Digest } from "../../core/digest.ts";
-import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { errorMessage, ProvisoError, systemErrorCode } from "../../core/error.ts";
 import { toIndexEntry } from "../../engine/ledger.ts";
 import type { AuditFinding } from "../../journal/audit/finding.ts";
 import type { AuditedRun } from "../../journal/audit/history.ts";
@@ -102,7 +102,7 @@ export async function auditFile(path: string): Promise<AuditView> {
   } catch (error) {
     throw new ProvisoError(
       "FILE_UNREADABLE",
-      `${path} cannot be read (${systemCodeOf(error) ?? messageOf(error)}).`,
+      `${path} cannot be read (${systemErrorCode(error) ?? errorMessage(error)}).`,
     );
   }
 }

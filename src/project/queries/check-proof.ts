@@ -3,7 +3,7 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
-import { type ErrorCode, messageOf, ProvisoError } from "../../core/error.ts";
+import { type ErrorCode, errorMessage, ProvisoError } from "../../core/error.ts";
 import { selectAuthors } from "../../gates/authors.ts";
 import { listAuthors } from "../../git/authors.ts";
 import { listProofRefs, proofRefPrefix, readStoredProof, type StoredProof } from "../../git/proof-refs.ts";
@@ -269,7 +269,7 @@ async function readSigners(file: string): Promise<readonly Signer[]> {
 
 async function readText(file: string, end: number, code: ErrorCode): Promise<string> {
   const unreadable = (error: unknown): never => {
-    throw new ProvisoError(code, `${file} cannot be read: ${messageOf(error)}`);
+    throw new ProvisoError(code, `${file} cannot be read: ${errorMessage(error)}`);
   };
 
   // A pipe reports no size, so the read is limited as well.

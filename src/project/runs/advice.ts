@@ -15,7 +15,7 @@ import { isGateRefusal, type PermissionRefusal } from "../../rules/permission.ts
 import { isRepeatable } from "../../rules/refresh.ts";
 import type { RunPosition } from "../../rules/run-position.ts";
 import { describeNeed } from "../../rules/signatures.ts";
-import { findRootCauses, type GateEvaluations, type Standing } from "../../rules/standings.ts";
+import { findRootCauses, type GateEvaluation, type GateEvaluations } from "../../rules/standings.ts";
 import type { GateStep, Step } from "../../workflow/plan.ts";
 import {
   collectWithDependencies,
@@ -104,7 +104,8 @@ export function suggestForRefusal(
   if (gates.length === 0) return others;
 
   // `review` shows the change and asks for the decision. It cannot add a signature to a waiver.
-  const getProgress = ({ id }: GateStep): Standing["quorumProgress"] => standings.get(id)?.quorumProgress;
+  const getProgress = ({ id }: GateStep): GateEvaluation["quorumProgress"] =>
+    standings.get(id)?.quorumProgress;
   const due = listDueGates(state, standings, reasons).filter(
     (step) => getProgress(step)?.towards !== "waived",
   );
@@ -189,13 +190,13 @@ export function suggestForGates(
   });
 }
 
-function needsPerson(state: RunState, { step, ownState, decision }: Standing): boolean {
+function needsPerson(state: RunState, { step, ownState, decision }: GateEvaluation): boolean {
   const held = (ownState === "stale" || wasSkipped(state, step)) && !isRepeatable(state, step);
 
   return !step.action || held || asObjection(decision) !== undefined;
 }
 
-function suggestDecision(state: RunState, standing: Standing): readonly NextStep[] {
+function suggestDecision(state: RunState, standing: GateEvaluation): readonly NextStep[] {
   const { step, ownState, bound, quorumProgress, decision: last } = standing;
   const began = last ? getFirstSeq(last) : 0;
   const spent = standing.isSpent && state.status === "waiting";
@@ -226,7 +227,7 @@ function suggestDecision(state: RunState, standing: Standing): readonly NextStep
 }
 
 /** The command that adds a signature, with how many are still needed. */
-export function suggestSigning({ step, quorumProgress }: Standing): NextStep {
+export function suggestSigning({ step, quorumProgress }: GateEvaluation): NextStep {
   if (!quorumProgress?.needed) return { command: "approve", step: step.id, signed: true };
 
   const command = quorumProgress.towards === "waived" ? "waive" : "approve";

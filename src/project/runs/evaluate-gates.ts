@@ -4,7 +4,7 @@
 import { resolveGates } from "../../engine/run-context.ts";
 import type { Records } from "../../rules/records.ts";
 import { findRunAuthorization } from "../../rules/records.ts";
-import { evaluateResolvedGates, type GateEvaluations, type Standing } from "../../rules/standings.ts";
+import { evaluateResolvedGates, type GateEvaluation, type GateEvaluations } from "../../rules/standings.ts";
 import type { FrameVerifier } from "../../subjects/context.ts";
 import type { FileSnapshot, ProjectFiles } from "../../subjects/files.ts";
 import { SubjectResolver } from "../../subjects/resolver.ts";
@@ -72,7 +72,7 @@ export async function evaluateRunGates(
 }
 
 /** A subject that is out of reach could not be read, which does not mean that it was removed. */
-function adjustForUnreadFiles(standing: Standing): Standing {
+function adjustForUnreadFiles(standing: GateEvaluation): GateEvaluation {
   const { step, bound, staleCause } = standing;
   if (bound.missing.length === 0) return standing;
 
@@ -86,6 +86,6 @@ function adjustForUnreadFiles(standing: Standing): Standing {
  * The rules treat a gate that cannot be evaluated as stale. It is shown as unknown, since nothing may have
  * changed.
  */
-export function getShownState({ state, unseen }: Standing): ShownState {
+export function getShownState({ state, unseen }: GateEvaluation): ShownState {
   return state === "stale" && unseen ? "unknown" : state;
 }

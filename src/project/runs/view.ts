@@ -15,7 +15,12 @@ import {
   explainStopNow,
   type RunPosition,
 } from "../../rules/run-position.ts";
-import { findRootCauses, type GateEvaluations, getEvaluation, type Standing } from "../../rules/standings.ts";
+import {
+  findRootCauses,
+  type GateEvaluation,
+  type GateEvaluations,
+  getEvaluation,
+} from "../../rules/standings.ts";
 import type { Store } from "../../store/store.ts";
 import { buildBudgetView, canReserveAgain, computeRunCost } from "../budget/totals.ts";
 import type { GateView, RunView } from "../views.ts";
@@ -166,7 +171,7 @@ function listPendingDecisions(
   );
 }
 
-function buildGateView(records: Records, standing: Standing): GateView {
+function buildGateView(records: Records, standing: GateEvaluation): GateView {
   const { state } = records;
   const { step, bound, changed, quorumProgress, decision } = standing;
   const decided = decision?.event.implied && !decision.origin ? decision.event.digest : undefined;

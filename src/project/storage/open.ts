@@ -3,7 +3,7 @@
 
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Actor, kindOfActor } from "../../core/actor.ts";
+import { type Actor, parseActorKind } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { readText } from "../../git/repository.ts";
 import { isStrandedWorktree } from "../../git/worktrees.ts";
@@ -177,7 +177,7 @@ async function acceptLoss(
       : `This project's records were in ${home}, and they are gone.`;
   const unknown = "Earlier approvals, rejections, spending and effects are no longer known";
 
-  if (create && kindOfActor(actor) !== "agent") {
+  if (create && parseActorKind(actor) !== "agent") {
     await warn(`${loss} Starting afresh. ${unknown}, so check that nothing is done twice.`);
     return;
   }

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { access, constants, mkdir, stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import { createDigester, type Digest } from "../../core/digest.ts";
-import { messageOf, ProvisoError } from "../../core/error.ts";
+import { errorMessage, ProvisoError } from "../../core/error.ts";
 import { replaceFile } from "../../subjects/replace-file.ts";
 import { listModelCalls } from "../../verifiers/agent/route.ts";
 import { type ConfusionMatrix, computeCalibration, type Label } from "../../verifiers/calibration.ts";
@@ -128,7 +128,7 @@ async function prepareOutputFile(file: string): Promise<void> {
 
 function withWriteErrors(file: string, act: () => Promise<void>): Promise<void> {
   return act().catch((error) => {
-    throw new ProvisoError("OUTPUT_FAILED", `Cannot write the evidence to ${file}: ${messageOf(error)}.`);
+    throw new ProvisoError("OUTPUT_FAILED", `Cannot write the evidence to ${file}: ${errorMessage(error)}.`);
   });
 }
 

@@ -4,7 +4,7 @@ import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { computeDigest, type Digest } from "../../core/digest.ts";
-import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { errorMessage, ProvisoError, systemErrorCode } from "../../core/error.ts";
 import { limits } from "../../workflow/limits.ts";
 import type { ParsedWorkflow } from "../../workflow/parse.ts";
 import type { PinnedWorkflow } from "../../workflow/plan.ts";
@@ -62,7 +62,7 @@ async function readWorkflowFile(path: string): Promise<ParsedWorkflow & { readon
 
 async function readWorkflowBytes(path: string): Promise<Uint8Array> {
   const unreadable = (error: unknown): never => {
-    const code = systemCodeOf(error) ?? messageOf(error);
+    const code = systemErrorCode(error) ?? errorMessage(error);
 
     throw new ProvisoError(
       "WORKFLOW_NOT_FOUND",

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { relative, resolve } from "node:path";
-import { messageOf, ProvisoError } from "../../core/error.ts";
+import { errorMessage, ProvisoError } from "../../core/error.ts";
 import { getOwn, isObject, type Json, parseJson } from "../../core/json.ts";
 import { loadCard } from "../../verifiers/card/load.ts";
 import { listAgentCalls } from "../../verifiers/card/reads.ts";
@@ -34,7 +34,7 @@ export async function pinCards(document: WorkflowDocument, dir: string): Promise
       }
     } catch (error) {
       if (!(error instanceof ProvisoError && error.code === "CARD_NOT_FOUND")) throw error;
-      diagnostics.push({ at: [...at, "verify", "card"], message: messageOf(error) });
+      diagnostics.push({ at: [...at, "verify", "card"], message: errorMessage(error) });
       continue;
     }
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { messageOf, systemCodeOf } from "../../core/error.ts";
+import { errorMessage, systemErrorCode } from "../../core/error.ts";
 import { decisionNamespace } from "../../journal/signed-decisions.ts";
 import { countPersons, maxSignersFileBytes, parseSigners } from "../../signatures/signers.ts";
 import { listSteps } from "../../workflow/document.ts";
@@ -29,7 +29,7 @@ export async function pinSigners(
       (await readSigners(file).catch((error: unknown) =>
         refuse(
           "signers",
-          `The signers file ${path} cannot be read (${systemCodeOf(error) ?? messageOf(error)}). ` +
+          `The signers file ${path} cannot be read (${systemErrorCode(error) ?? errorMessage(error)}). ` +
             "Name an OpenSSH allowed_signers file, saved as UTF-8.",
         ),
       ));

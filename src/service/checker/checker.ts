@@ -1,7 +1,7 @@
 // The main thread's handle on one checker thread.
 
 import { Worker } from "node:worker_threads";
-import { messageOf } from "../../core/error.ts";
+import { errorMessage } from "../../core/error.ts";
 import {
   type CheckerReply,
   type CheckerRequests,
@@ -24,7 +24,7 @@ export class Checker {
 
   constructor() {
     this.#worker.on("message", (sent: Transfer<FromChecker>) => void this.#receive(unpack(sent)));
-    this.#worker.on("error", (error) => this.#die(messageOf(error)));
+    this.#worker.on("error", (error) => this.#die(errorMessage(error)));
     this.#worker.on("exit", () => this.#die("it was ended"));
   }
 

@@ -1,7 +1,7 @@
 // The messages between the main thread and a checker thread.
 
 import type { CallAccount } from "../../agents/budgeted-calls.ts";
-import { type ErrorCode, type LocatedDiagnostic, messageOf, ProvisoError } from "../../core/error.ts";
+import { type ErrorCode, errorMessage, type LocatedDiagnostic, ProvisoError } from "../../core/error.ts";
 import type { TenantData } from "../evidence/tenant-data.ts";
 import type { CheckerTasks } from "./tasks.ts";
 
@@ -31,7 +31,7 @@ export function toReply(work: Promise<unknown>): Promise<CheckerReply> {
   return work.then(
     (value) => ({ value }),
     (error: unknown) => ({
-      message: messageOf(error),
+      message: errorMessage(error),
       ...(error instanceof ProvisoError && { code: error.code, problems: error.problems }),
     }),
   );

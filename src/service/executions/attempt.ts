@@ -1,6 +1,6 @@
 // One attempt at a queued execution: judge it, then record the result.
 
-import { messageOf, ProvisoError } from "../../core/error.ts";
+import { errorMessage, ProvisoError } from "../../core/error.ts";
 import { parseExact, stringifyExact } from "../../core/exact-json.ts";
 import { type ExecutionUpdate, settleExecution } from "../../store/service/execution-queue.ts";
 import type { ExecutionRow } from "../../store/service/executions.ts";
@@ -40,7 +40,7 @@ export async function attemptExecution(
     };
   } catch (error) {
     if (!signal.aborted)
-      service.log.error({ execution_id: row.id, error: messageOf(error) }, "an attempt gave no result");
+      service.log.error({ execution_id: row.id, error: errorMessage(error) }, "an attempt gave no result");
 
     // A shutdown or an outage of a shared store does not count as a failed attempt.
     if (signal.aborted || (service.shared && isOutage(error)))

@@ -1,6 +1,6 @@
 // Judges an execution, on the main thread if it is small and otherwise on a checker thread.
 
-import { messageOf, ProvisoError } from "../../core/error.ts";
+import { errorMessage, ProvisoError } from "../../core/error.ts";
 import { readSettingsInForce } from "../../project/budget/judge-settings.ts";
 import { openJudgeAccount } from "../../project/verify/budget/account.ts";
 import type { ModelSettings } from "../../project/workflow/load.ts";
@@ -79,7 +79,7 @@ async function readModelSettings(service: Service, verifier: Verifier): Promise<
   const settings = service.shared
     ? await readPublishedSettings(service.tables)
     : await readSettingsInForce(service.ws).catch((error: unknown) =>
-        service.log.error({ error: messageOf(error) }, "the project's agents cannot be read"),
+        service.log.error({ error: errorMessage(error) }, "the project's agents cannot be read"),
       );
   if (settings?.agents && settings.budgets) return { agents: settings.agents, budgets: settings.budgets };
 

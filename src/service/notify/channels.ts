@@ -1,7 +1,7 @@
 // Delivers a notification through a command, a webhook or Slack. Agents choose the names in its text, so the text
 // never meets a shell's parser or Slack's markup.
 import { spawn } from "node:child_process";
-import { messageOf } from "../../core/error.ts";
+import { errorMessage } from "../../core/error.ts";
 import { escapeSlack } from "../outbox/fill.ts";
 import type { DeliveryFailure } from "../outbox/retry.ts";
 import { send } from "../outbox/send.ts";
@@ -97,7 +97,7 @@ function runNotifyCommand(
       );
     };
 
-    child.on("error", (error) => settle(`could not start (${messageOf(error)})`));
+    child.on("error", (error) => settle(`could not start (${errorMessage(error)})`));
     child.on("exit", (code) => {
       if (code === null) settle(`was killed, or did not end within ${timeoutMs / 1000} s`, true);
       else

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import * as z from "zod";
-import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { errorMessage, ProvisoError, systemErrorCode } from "../../core/error.ts";
 import type { Json } from "../../core/json.ts";
 import type { Diagnostic, DocumentPath } from "../../workflow/document.ts";
 import { didYouMean, quote } from "../../workflow/nearest.ts";
@@ -45,7 +45,7 @@ function readText(file: string): string {
   try {
     bytes = readFileSync(file);
   } catch (error) {
-    const code = systemCodeOf(error) ?? messageOf(error);
+    const code = systemErrorCode(error) ?? errorMessage(error);
     if (code === "ENOENT") return "";
 
     throw new ProvisoError("SETTINGS_INVALID", `${file} cannot be read (${code}). Check its permissions.`);

@@ -1,6 +1,6 @@
 // Sends a dispatch's HTTP request.
 
-import { systemCodeOf } from "../../core/error.ts";
+import { systemErrorCode } from "../../core/error.ts";
 import type { OutgoingRequest } from "./request.ts";
 import { type DeliveryFailure, findDeliveryFailure } from "./retry.ts";
 
@@ -21,7 +21,7 @@ export async function send(request: OutgoingRequest): Promise<DeliveryFailure | 
 
     return findDeliveryFailure({ origin, status: response.status, retryAfter, body: text }, success);
   } catch (error) {
-    const cause = systemCodeOf(error instanceof Error ? error.cause : undefined) ?? "the request failed";
+    const cause = systemErrorCode(error instanceof Error ? error.cause : undefined) ?? "the request failed";
     const what = signal.aborted
       ? `did not answer within ${timeoutMs / 1000} s`
       : `could not be reached (${cause})`;

@@ -1,7 +1,7 @@
 // Decides from the journal whether a run is to go on, and resumes it if so. Both stores use this: an embedded
 // server from its driver, and a shared store from a queued continuation.
 
-import { messageOf, ProvisoError } from "../../core/error.ts";
+import { errorMessage, ProvisoError } from "../../core/error.ts";
 import { loadRun } from "../../engine/ledger.ts";
 import { recoverRun } from "../../project/commands/recover.ts";
 import { hasWriter } from "../../project/runs/writer.ts";
@@ -27,7 +27,7 @@ export async function continueRun(service: Service, runJob: RunJob, resume: Resu
     if (error.code === "RUN_BUSY") return false;
 
     // A refusal, such as of a revoked plan, would be the same at every repeat.
-    service.log.error({ run: runJob.run, error: messageOf(error) }, "a run could not be driven");
+    service.log.error({ run: runJob.run, error: errorMessage(error) }, "a run could not be driven");
     return true;
   }
 }

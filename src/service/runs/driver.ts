@@ -3,7 +3,7 @@
 
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, ProvisoError } from "../../core/error.ts";
+import { errorMessage, ProvisoError } from "../../core/error.ts";
 import type { BackgroundOptions } from "../../project/commands/drive.ts";
 import { resumeRun } from "../../project/commands/resume.ts";
 import type { RunJob } from "../../store/service/runs.ts";
@@ -151,7 +151,7 @@ class RunDriver {
     const last: Promise<void> = (this.#active.get(run) ?? Promise.resolve())
       .then(work)
       .catch((error: unknown) =>
-        this.#service.log.error({ run, error: messageOf(error) }, "a run could not be driven"),
+        this.#service.log.error({ run, error: errorMessage(error) }, "a run could not be driven"),
       )
       .finally(() => this.#active.get(run) === last && this.#active.delete(run));
 

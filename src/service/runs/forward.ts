@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ErrorCode, type LocatedDiagnostic, messageOf, ProvisoError } from "../../core/error.ts";
+import { type ErrorCode, errorMessage, type LocatedDiagnostic, ProvisoError } from "../../core/error.ts";
 import { parseExact, stringifyExact } from "../../core/exact-json.ts";
 import { forwardedRequestTask } from "../../store/service/jobs.ts";
 import type { ForwardedReply } from "../../store/shared.ts";
@@ -43,7 +43,7 @@ export async function forwardRequest(
 
   const id = `ask ${randomUUID()}`;
   const report = (error: unknown): void =>
-    service.log.error({ error: messageOf(error) }, "a forwarded request broke off");
+    service.log.error({ error: errorMessage(error) }, "a forwarded request broke off");
 
   const found = await exchange(shared, id, runner, request).catch(report);
   const forgetting = shared.forwardedRequests.forget(id).catch(report);
@@ -132,7 +132,7 @@ function toReply(view: unknown): ForwardedReply {
 
 function toErrorReply({ ws }: Service, thrown: unknown): ForwardedReply {
   const { code, message, problems } =
-    thrown instanceof ProvisoError ? thrown : new ProvisoError("INTERNAL", messageOf(thrown));
+    thrown instanceof ProvisoError ? thrown : new ProvisoError("INTERNAL", errorMessage(thrown));
   const error = { code, message: message.replaceAll(`${ws.dir}/`, ""), problems };
 
   return { reply: JSON.stringify({ error } satisfies ReplyBody), bytes: null };

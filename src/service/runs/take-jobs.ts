@@ -2,7 +2,7 @@
 
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../core/error.ts";
+import { errorMessage } from "../../core/error.ts";
 import { continuationTask } from "../../store/service/jobs.ts";
 import type { RunnerRole, Shared } from "../../store/shared.ts";
 import { takeJobs } from "../background.ts";
@@ -65,7 +65,7 @@ async function keepRole({ stopping, log }: Service, shared: Shared, role: Runner
       if (lease.holds()) await once(lease.lost, "abort", { signal: stopping }).catch(() => {});
       if (lease.holds()) await shared.runners.setRole(lease, null);
     } catch (error) {
-      log.error({ error: messageOf(error) }, "the runner could not be announced");
+      log.error({ error: errorMessage(error) }, "the runner could not be announced");
       await sleep(pollMs, undefined, { signal: stopping }).catch(() => {});
     }
   }

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { cpSync, existsSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { systemCodeOf } from "../../core/error.ts";
+import { systemErrorCode } from "../../core/error.ts";
 import { storeError, withStoreErrors } from "../failure.ts";
 import { ensureDurableFolder, listNames, syncFolder } from "../files.ts";
 import { forgetMove, type Move, projectStorePlace, readMove } from "../moved.ts";
@@ -76,7 +76,7 @@ function movePath(from: string, to: string): void {
   try {
     renameSync(from, to);
   } catch (error) {
-    if (systemCodeOf(error) !== "EXDEV") throw error;
+    if (systemErrorCode(error) !== "EXDEV") throw error;
 
     cpSync(from, to, { recursive: true });
     rmSync(from, { recursive: true });

@@ -1,6 +1,6 @@
 // Turns PostgreSQL's errors into `ProvisoError`s, and says which are worth retrying.
 
-import { type ErrorCode, messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { type ErrorCode, errorMessage, ProvisoError, systemErrorCode } from "../../core/error.ts";
 
 /** The SQLSTATE that `proviso.hold` raises. */
 export const leaseLostState = "PV001";
@@ -29,7 +29,7 @@ const causes: readonly (readonly [RegExp, ErrorCode, string])[] = [
 export function toDatabaseError(error: unknown, place: string): ProvisoError {
   if (error instanceof ProvisoError) return error;
 
-  const state = systemCodeOf(error) ?? "";
+  const state = systemErrorCode(error) ?? "";
   if (state === leaseLostState) return leaseLostError();
 
   const [, code, advice] = causes.find(([pattern]) => pattern.test(state)) ?? [
@@ -38,7 +38,7 @@ export function toDatabaseError(error: unknown, place: string): ProvisoError {
     "cannot be used. Check that it is up and that PROVISO_DATABASE_URL is right, and try again.",
   ];
 
-  return new ProvisoError(code, `The database ${place} ${advice} (${messageOf(error) || state})`);
+  return new ProvisoError(code, `The database ${place} ${advice} (${errorMessage(error) || state})`);
 }
 
 export function leaseLostError(): ProvisoError {
@@ -56,8 +56,8 @@ export function leaseLostError(): ProvisoError {
 export function isTransient(error: unknown): boolean {
   if (error instanceof ProvisoError || error instanceof TypeError) return false;
 
-  const state = systemCodeOf(error);
-  if (badCertificate.test(state ?? "") || misconfigured.test(messageOf(error))) return false;
+  const state = systemErrorCode(error);
+  if (badCertificate.test(state ?? "") || misconfigured.test(errorMessage(error))) return false;
 
   return state === undefined || /^(E[A-Z_]+|08...|57P0[1235]|25P03|53300|40001|40P01)$/.test(state);
 }

@@ -5,7 +5,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Task } from "graphile-worker";
 import pLimit, { type LimitFunction } from "p-limit";
-import { messageOf } from "../../core/error.ts";
+import { errorMessage } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { waitAtMost } from "../../core/wait-at-most.ts";
 import type { HandleJob, Jobs, TakeOptions } from "../jobs.ts";
@@ -50,7 +50,7 @@ export function postgresJobs(shared: Shared): Jobs {
           retiring.add(retired);
           if (!stopping.aborted) log.error({ error: reason }, "the queue is started again");
         } catch (error) {
-          log.error({ error: messageOf(error) }, "the queue cannot be reached");
+          log.error({ error: errorMessage(error) }, "the queue cannot be reached");
         }
         await sleep(restartMs, undefined, { signal: stopping }).catch(() => {});
       }
@@ -96,7 +96,7 @@ class LeasedWorker {
       await sleep(this.#sweepMs, undefined, { signal: over }).catch(() => {});
     }
 
-    return messageOf(over.reason);
+    return errorMessage(over.reason);
   }
 
   /** Lets the running jobs finish, and meanwhile frees every other job that is locked in the pool's name. */
@@ -140,7 +140,7 @@ class LeasedWorker {
   }
 
   #logSweepFailure(error: unknown): void {
-    this.options.log.error({ error: messageOf(error) }, "jobs could not be freed");
+    this.options.log.error({ error: errorMessage(error) }, "jobs could not be freed");
   }
 
   #toTask(handle: HandleJob): Task {
@@ -159,7 +159,10 @@ class LeasedWorker {
         if (!lease.holds()) throw leaseLostError();
       } catch (error) {
         if (!context.signal.aborted)
-          this.options.log.error({ task: job.task_identifier, error: messageOf(error) }, "a job is put back");
+          this.options.log.error(
+            { task: job.task_identifier, error: errorMessage(error) },
+            "a job is put back",
+          );
         throw error;
       } finally {
         this.#runningIds.delete(job.id);

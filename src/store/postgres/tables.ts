@@ -2,7 +2,7 @@
 // retried on a conflict.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { ProvisoError, systemErrorCode } from "../../core/error.ts";
 import type { Tables, TableWriter } from "../service/tables.ts";
 import type { Job } from "../store.ts";
 import { connect, type Postgres } from "./database.ts";
@@ -170,7 +170,7 @@ async function tryOnce(
     if (stage === "work" && faults.length === 0) return { kind: "thrown", index, error: thrown };
 
     const error = faults[0] ?? thrown;
-    if (/^40(001|P01)$/.test(systemCodeOf(error) ?? "")) return { kind: "clashed", error };
+    if (/^40(001|P01)$/.test(systemErrorCode(error) ?? "")) return { kind: "clashed", error };
 
     // A commit whose response was lost may have taken effect, so it is never retried.
     if (isTransient(error)) return { kind: stage === "commit" ? "failed" : "cut", error };
@@ -180,14 +180,14 @@ async function tryOnce(
           kind: "thrown",
           index,
           error: findInputError(error) ?? toDatabaseError(error, database.place),
-          isDuplicate: systemCodeOf(error) === "23505",
+          isDuplicate: systemErrorCode(error) === "23505",
         }
       : { kind: "failed", error };
   }
 }
 
 function findInputError(error: unknown): ProvisoError | undefined {
-  if (systemCodeOf(error) !== "54000") return undefined;
+  if (systemErrorCode(error) !== "54000") return undefined;
 
   return new ProvisoError(
     "IDENTIFIER_INVALID",

@@ -3,7 +3,7 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AwsV4Signer } from "aws4fetch";
-import { ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { ProvisoError, systemErrorCode } from "../../core/error.ts";
 import type { S3Settings } from "./settings.ts";
 import { readElementText } from "./xml.ts";
 
@@ -87,7 +87,9 @@ export function createS3Client(settings: S3Settings): S3Client {
     } catch (error) {
       if (error instanceof ProvisoError) throw error;
 
-      return signal.aborted ? "no answer in time" : (systemCodeOf((error as Error).cause) ?? "no connection");
+      return signal.aborted
+        ? "no answer in time"
+        : (systemErrorCode((error as Error).cause) ?? "no connection");
     }
   }
 

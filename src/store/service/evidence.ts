@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, open, readFile, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { systemCodeOf } from "../../core/error.ts";
+import { systemErrorCode } from "../../core/error.ts";
 import { toStoreError, withStoreErrors } from "../failure.ts";
 import { privateFile, privateFolder, toFileName } from "../files.ts";
 
@@ -24,7 +24,7 @@ export function evidenceFiles(home: string, tenant: string): EvidenceFiles {
       stat(pathOf(sha256)).then(
         ({ size }) => size,
         (error: unknown) =>
-          systemCodeOf(error) === "ENOENT" ? undefined : Promise.reject(toStoreError(error, home)),
+          systemErrorCode(error) === "ENOENT" ? undefined : Promise.reject(toStoreError(error, home)),
       ),
 
     read: (sha256) => withStoreErrors(home, () => readFile(pathOf(sha256))),

@@ -3,7 +3,7 @@
 
 import { type EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../core/error.ts";
+import { errorMessage } from "../../core/error.ts";
 import type { HandleJob, Job, Jobs, TakeOptions } from "../jobs.ts";
 import type { Tables, TableWriter } from "../service/tables.ts";
 import { rebuildJobs } from "./pending-jobs.ts";
@@ -77,7 +77,7 @@ class Poller {
         isRequeued = true;
         await this.#startDueJobs();
       } catch (error) {
-        log.error({ error: messageOf(error) }, "the queue cannot be reached");
+        log.error({ error: errorMessage(error) }, "the queue cannot be reached");
         await sleep(retryMs);
       }
       await changed;
@@ -122,7 +122,7 @@ class Poller {
     } catch (error) {
       if (stopping.aborted) return;
 
-      log.error({ task, error: messageOf(error) }, "a job is put back");
+      log.error({ task, error: errorMessage(error) }, "a job is put back");
       // If the delay cannot be written, the job waits it out in its slot.
       await this.tables
         .write((writer) => writer.run("UPDATE jobs SET due_at = ? WHERE id = ?", [Date.now() + retryMs, id]))

@@ -3,7 +3,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { systemCodeOf } from "../../core/error.ts";
+import { systemErrorCode } from "../../core/error.ts";
 import { withStoreErrors } from "../failure.ts";
 import { ensureFile, ensureFolder, toFileName } from "../files.ts";
 import type { Lock, Locks } from "../store.ts";
@@ -86,7 +86,7 @@ function tryLock(path: string, query: string, sql: string): Connection | undefin
     return connection;
   } catch (error) {
     connection.close();
-    if (systemCodeOf(error) === "SQLITE_BUSY") return undefined;
+    if (systemErrorCode(error) === "SQLITE_BUSY") return undefined;
     throw error;
   }
 }

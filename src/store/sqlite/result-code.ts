@@ -1,6 +1,6 @@
 // Gives the SQLite library's errors their standard names, such as `SQLITE_BUSY`.
 
-import { systemCodeOf } from "../../core/error.ts";
+import { systemErrorCode } from "../../core/error.ts";
 
 /** The results that `toStoreError` tells apart: https://sqlite.org/rescode.html. Extended ones come first. */
 const results: readonly { readonly name: string; readonly number: number; readonly message?: RegExp }[] = [
@@ -24,7 +24,7 @@ const results: readonly { readonly name: string; readonly number: number; readon
  * `errcode`, except from `all` and `iterate`, where only SQLite's message tells what happened.
  */
 export function withResultCode(error: unknown): unknown {
-  if (!(error instanceof Error) || systemCodeOf(error) !== "ERR_SQLITE_ERROR") return error;
+  if (!(error instanceof Error) || systemErrorCode(error) !== "ERR_SQLITE_ERROR") return error;
 
   const errcode = "errcode" in error ? Number(error.errcode) : undefined;
   const result = results.find(({ number, message }) =>

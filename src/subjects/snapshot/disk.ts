@@ -3,7 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { constants, lstatSync, promises, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { ProvisoError, systemErrorCode } from "../../core/error.ts";
 import {
   absentNode,
   type FileFault,
@@ -44,7 +44,7 @@ export function readNodeOnDisk(path: string, cache?: DigestCache): TreeNode {
 
     return stats.isSymbolicLink() ? { kind: "link", target: readlinkSync(path) } : notRegularFile;
   } catch (error) {
-    return systemCodeOf(error) === "ENOTDIR" ? absentNode : unreadableFault(error);
+    return systemErrorCode(error) === "ENOTDIR" ? absentNode : unreadableFault(error);
   }
 }
 

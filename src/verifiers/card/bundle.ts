@@ -1,7 +1,7 @@
 // Collects a card and everything that it refers to into one bundle, and validates it.
 
 import { computeJsonDigest, type Digest } from "../../core/digest.ts";
-import { messageOf } from "../../core/error.ts";
+import { errorMessage } from "../../core/error.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Fallible } from "../../core/result.ts";
 import { limits } from "../../workflow/limits.ts";
@@ -148,5 +148,5 @@ async function runDeferredCheck(subject: DeferredCheck): Promise<string | undefi
   if ("schedule" in subject) return (await import("../drift/schedule.ts")).checkSchedule(subject.schedule);
   if ("selector" in subject) return (await import("../trace/select.ts")).checkSelector(subject.selector);
 
-  return compileSchema(subject.schema).then(() => undefined, messageOf);
+  return compileSchema(subject.schema).then(() => undefined, errorMessage);
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
-import { messageOf, systemCodeOf } from "../../core/error.ts";
+import { errorMessage, systemErrorCode } from "../../core/error.ts";
 import { isObject } from "../../core/json.ts";
 import type { Fallible } from "../../core/result.ts";
 import { formatList } from "../../core/words.ts";
@@ -79,7 +79,7 @@ export async function readText(file: string, maxBytes: number): Promise<Fallible
 
     return { value: new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n") };
   } catch (error) {
-    const code = systemCodeOf(error) ?? messageOf(error);
+    const code = systemErrorCode(error) ?? errorMessage(error);
 
     return code === "ENOENT"
       ? undefined

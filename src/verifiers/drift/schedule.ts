@@ -1,7 +1,7 @@
 // Cron schedules, which divide time into the windows that drift checks judge.
 
 import { Cron } from "croner";
-import { messageOf } from "../../core/error.ts";
+import { errorMessage } from "../../core/error.ts";
 
 export interface Schedule {
   readonly cron: string;
@@ -22,7 +22,7 @@ export function checkSchedule(schedule: Schedule): string | undefined {
   try {
     return findNextTick(schedule, 0) === undefined ? "it names no day that exists" : undefined;
   } catch (error) {
-    return messageOf(error).replace(/^Cron\w+: |\.$/g, "");
+    return errorMessage(error).replace(/^Cron\w+: |\.$/g, "");
   }
 }
 

@@ -2,7 +2,7 @@
 // not grow with the file. Nothing in this folder writes a file.
 
 import { basename } from "node:path";
-import { ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { ProvisoError, systemErrorCode } from "../../core/error.ts";
 import { readFileChunks } from "../../documents/file-chunks.ts";
 import { findFormatByFilename } from "../../documents/formats.ts";
 import { createDecoder, notUnicode } from "../../documents/text.ts";
@@ -48,7 +48,7 @@ async function* readTextChunks(path: string): AsyncGenerator<string> {
   } catch (error) {
     if (error instanceof ProvisoError) throw error;
 
-    const isMisspelt = error instanceof TypeError && systemCodeOf(error)?.startsWith("ERR_ENCODING");
+    const isMisspelt = error instanceof TypeError && systemErrorCode(error)?.startsWith("ERR_ENCODING");
     throw isMisspelt
       ? createDatasetError(basename(path), notUnicode)
       : createDatasetError(path, describeReadError(error));

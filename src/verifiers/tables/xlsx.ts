@@ -1,6 +1,6 @@
 // Reads one sheet of a workbook as a table, with each cell as its author sees it. The file stays on disk.
 import { basename } from "node:path";
-import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { errorMessage, ProvisoError, systemErrorCode } from "../../core/error.ts";
 import { formatList } from "../../core/words.ts";
 import { openZipFile, type ZipEntry } from "../../documents/archive/zip.ts";
 import { openLazyPackage } from "../../documents/office/package.ts";
@@ -49,11 +49,12 @@ async function* readRows(
     if (sheet) yield* sheet.rows();
   } catch (error) {
     if (error instanceof ProvisoError) throw error;
-    if (/^E[A-Z]+$/.test(systemCodeOf(error) ?? "")) throw createDatasetError(path, describeReadError(error));
+    if (/^E[A-Z]+$/.test(systemErrorCode(error) ?? ""))
+      throw createDatasetError(path, describeReadError(error));
 
     const cause =
       zip || error instanceof UnreadableDocumentError
-        ? messageOf(error).replace(/\.$/, "")
+        ? errorMessage(error).replace(/\.$/, "")
         : "it is encrypted, damaged or of another format";
     throw createDatasetError(file, `cannot be read as a workbook: ${cause}. Save it again as XLSX or CSV`);
   } finally {

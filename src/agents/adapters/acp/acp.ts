@@ -1,4 +1,4 @@
-import { messageOf } from "../../../core/error.ts";
+import { errorMessage } from "../../../core/error.ts";
 import type { Adapter, Ending, Turn } from "../../adapter.ts";
 import { createLineReader, lineTooLongReason } from "../../events.ts";
 import { type ProgramResult, runProgram } from "../../program.ts";
@@ -17,7 +17,7 @@ async function run(turn: Turn): Promise<Ending> {
   try {
     input = openStdinPipe((turn.agent.command ?? []).map(String));
   } catch (error) {
-    return { kind: "no_start", reason: `no pipe could be made for it: ${messageOf(error)}` };
+    return { kind: "no_start", reason: `no pipe could be made for it: ${errorMessage(error)}` };
   }
 
   const session = new Dialogue(turn, input.write);

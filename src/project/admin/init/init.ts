@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { messageOf, ProvisoError, systemCodeOf } from "../../../core/error.ts";
+import { errorMessage, ProvisoError, systemErrorCode } from "../../../core/error.ts";
 import { isVisibleToGit } from "../../../git/queries.ts";
 import { detectToolchains } from "./detect.ts";
 import { formatStarterWorkflow } from "./starter.ts";
@@ -51,7 +51,7 @@ function orElse<T>(fallback: T, read: () => T): T {
 }
 
 function createWriteError(file: string, error: unknown): ProvisoError {
-  const code = systemCodeOf(error) ?? messageOf(error);
+  const code = systemErrorCode(error) ?? errorMessage(error);
 
   return code === "EEXIST"
     ? new ProvisoError("WORKFLOW_EXISTS", `${file} already exists. To replace it: proviso init --force`)

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { kindOfActor } from "../../../core/actor.ts";
+import { parseActorKind } from "../../../core/actor.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { freezeSource, withCopyLock } from "../../../store/copy/source.ts";
 import { type CopyCounts, fillTarget, findCopy, refuseFilledTarget } from "../../../store/copy/target.ts";
@@ -69,7 +69,7 @@ function assertMayCopy({ actor }: Workspace): void {
       "PROVISO_DATABASE_URL is not set. Set it to the empty PostgreSQL database that the store is to be copied to.",
     );
   }
-  if (kindOfActor(actor) === "agent") {
+  if (parseActorKind(actor) === "agent") {
     throw new ProvisoError(
       "ACTOR_NOT_PERMITTED",
       `${actor} may not move the store. Ask a person to run \`proviso store copy\` in a terminal of their own.`,

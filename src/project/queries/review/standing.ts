@@ -5,7 +5,7 @@ import type { RunDecision } from "../../../journal/state.ts";
 import { listGatesBefore } from "../../../rules/permission.ts";
 import { findRunPlanState } from "../../../rules/records.ts";
 import { computeRunPosition } from "../../../rules/run-position.ts";
-import { getEvaluation, type Standing } from "../../../rules/standings.ts";
+import { type GateEvaluation, getEvaluation } from "../../../rules/standings.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { collectWithDependencies } from "../../../workflow/structure.ts";
 import { computeRunCost } from "../../budget/totals.ts";
@@ -64,7 +64,7 @@ export async function inspectGate(ws: Workspace, id: string, choice: RunChoice):
   return { ...seen, gate, bound, decision, standing };
 }
 
-function buildUpstreamView(standing: Standing): UpstreamView {
+function buildUpstreamView(standing: GateEvaluation): UpstreamView {
   const { step, blocking, changed } = standing;
 
   return {
