@@ -1,9 +1,8 @@
 // Lists the versions of files that a push of a commit would send.
 
-import { ProvisoError } from "../core/error.ts";
 import type { FileFault } from "../core/file-tree.ts";
 import type { GitBlob } from "./checkout.ts";
-import { readGitOutput, runGit, splitRecords, startGit } from "./run.ts";
+import { readGitOutput, runGit, splitRecords } from "./run.ts";
 
 /** Nothing is about to leave a repository that has no remote. True if git cannot say. */
 export async function hasRemote(top: string): Promise<boolean> {
@@ -46,15 +45,4 @@ export async function listOutgoingBlobs(top: string, rev: string): Promise<GitBl
   }
 
   return [...blobs.values()];
-}
-
-/** Streams a blob as a checkout would write it now. Throws if git fails. */
-export async function* readCheckedOutBlob(top: string, { object, name }: GitBlob): AsyncIterable<Uint8Array> {
-  const { child, ended } = startGit(top, ["cat-file", "--filters", `--path=${name}`, object]);
-
-  child.stdin.end();
-  yield* child.stdout;
-
-  const outcome = await ended;
-  if (typeof outcome !== "string") throw new ProvisoError("FILE_UNREADABLE", `${name} ${outcome.reason}.`);
 }

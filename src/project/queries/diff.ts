@@ -16,7 +16,7 @@ import type { Baseline } from "./review/baseline.ts";
 import { type ComparedGate, type ComparisonOptions, withComparison } from "./review/compare.ts";
 import type { ReaderLocation } from "./review/decided-content.ts";
 import { describeLastSeen, summarizeInForce } from "./review/decisions.ts";
-import { buildOutgoingPatch } from "./review/outgoing-patch.ts";
+import { openOutgoingPatches } from "./review/outgoing-patch.ts";
 import { buildMaskedPatch, countPatchLines, emptyContent } from "./review/patch.ts";
 import { listRefusedDecisions } from "./review/refusals.ts";
 import { buildWithheldPatch, findRemoteRefusal } from "./review/remote-content.ts";
@@ -51,6 +51,7 @@ export async function diffGate(
   const decision = findDecisionInForce(run, gate, bound);
   const compared = { run, gate, bound, snapshot: resolver.snapshot, decision, reader };
   const secrecy = { masker: createPlanMasker(ws, state.plan), redacted: project.redacted };
+  const outgoing = openOutgoingPatches(compared, secrecy);
 
   return withComparison(ws, compared, options, async ({ view, subjects, baseline }) => {
     const changed = subjects.filter((subject): subject is ChangedSubject => subject.change !== "unchanged");
@@ -67,8 +68,10 @@ export async function diffGate(
       since: decision ? summarizeInForce(state, decision) : null,
       ...view,
       changes: await buildChanges(wanted, options, (subject) =>
-        buildPatch(subject, compared, baseline, secrecy),
-      ),
+        subject.after && isOutgoingKey(subject.key)
+          ? outgoing.build(subject.key)
+          : buildPatch(subject, compared, baseline, secrecy),
+      ).finally(outgoing.close),
       hidden: changed.length - wanted.length,
       unchanged: subjects.length - changed.length,
       missing: bound.missing,
@@ -131,8 +134,6 @@ async function buildPatch(
   secrecy: KnownSecrets,
 ): Promise<PatchView> {
   if (before === after) return { patch: null, note: null };
-
-  if (after && isOutgoingKey(key)) return buildOutgoingPatch(key, { bound, snapshot, reader }, secrecy);
 
   const subject = bound.found.get(key);
   const old = before === undefined ? undefined : await baseline.read(from, before, maxKeptBytes);

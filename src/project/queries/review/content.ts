@@ -18,7 +18,7 @@ import { getRunWorkspace } from "../../runs/runner.ts";
 import { type RunChoice, type SelectedRun, selectGate } from "../../runs/select.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
 import { type Baseline, openCommitBaseline, openDecisionBaseline } from "./baseline.ts";
-import { buildOutgoingPatch } from "./outgoing-patch.ts";
+import { openOutgoingPatches } from "./outgoing-patch.ts";
 import { buildMaskedPatch, emptyContent, maskBytes } from "./patch.ts";
 import { buildWithheldPatch, findRemoteRefusal, type SubjectVersion } from "./remote-content.ts";
 import type { PatchView, SubjectView } from "./views.ts";
@@ -46,7 +46,9 @@ export async function getSubjectPatch(
   if (versions.before === versions.after) return { patch: null, note: "its content is unchanged" };
   if (subject && isOutgoingKey(versions.key)) {
     const source = { bound, snapshot: resolver.snapshot, reader: "remote" } as const;
-    return buildOutgoingPatch(versions.key, source, getKnownSecrets(ws, selected));
+    const patches = openOutgoingPatches(source, getKnownSecrets(ws, selected));
+
+    return patches.build(versions.key).finally(patches.close);
   }
   if ((subject?.size ?? 0) > maxPatchedBytes) return { patch: null, note: "not shown: it is over 8 MiB" };
 

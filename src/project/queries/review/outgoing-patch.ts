@@ -4,10 +4,10 @@ import { join, relative } from "node:path";
 import { computeDigest } from "../../../core/digest.ts";
 import { getOutgoingPath } from "../../../gates/outgoing.ts";
 import type { SubjectSet } from "../../../gates/subject-set.ts";
-import { readCheckedOutBlob } from "../../../git/outgoing.ts";
+import { type BlobBatch, openBlobBatch } from "../../../git/blob-batch.ts";
 import { findRepository } from "../../../git/repository.ts";
 import type { FileSnapshot } from "../../../subjects/files.ts";
-import { maxKeptBytes, readBytes, readSubjectContent } from "../../../subjects/kept-content.ts";
+import { maxKeptBytes, readSubjectContent } from "../../../subjects/kept-content.ts";
 import { keyToPath, pathToKey } from "../../../subjects/keys.ts";
 import type { KnownSecrets } from "../../../subjects/sensitive.ts";
 import type { ReaderLocation } from "./decided-content.ts";
@@ -23,18 +23,46 @@ export interface OutgoingSource {
   readonly reader: ReaderLocation;
 }
 
-/** `key` is one of the gate's outgoing subjects. */
-export async function buildOutgoingPatch(
-  key: string,
+/** Builds the patches of a gate's outgoing subjects. One git process reads them all, so close it after use. */
+export function openOutgoingPatches(
+  source: OutgoingSource,
+  secrecy: KnownSecrets,
+): { build(key: string): Promise<PatchView>; close(): void } {
+  const { root = "" } = source.snapshot;
+  let opened: { readonly top: string; readonly batch: BlobBatch } | undefined;
+
+  async function build(key: string): Promise<PatchView> {
+    const top = opened?.top ?? findRepository(root)?.top ?? root;
+    opened ??= { top, batch: openBlobBatch(top, []) };
+
+    const [path, object = ""] = [getOutgoingPath(key), source.bound.found.get(key)?.text];
+    const pieces: Buffer[] = [];
+    let size = 0;
+
+    const fault = await opened.batch.read(object, relative(top, join(root, path)), (piece) => {
+      size += piece.length;
+      if (size <= maxKeptBytes) pieces.push(piece);
+    });
+
+    return buildPatch(
+      { path, object, bytes: fault || size > maxKeptBytes ? undefined : Buffer.concat(pieces) },
+      source,
+      secrecy,
+    );
+  }
+
+  return { build, close: () => opened?.batch.close() };
+}
+
+async function buildPatch(
+  {
+    path,
+    object,
+    bytes,
+  }: { readonly path: string; readonly object: string; readonly bytes: Buffer | undefined },
   { bound, snapshot, reader }: OutgoingSource,
   secrecy: KnownSecrets,
 ): Promise<PatchView> {
-  const [path, object = "", { root = "" }] = [getOutgoingPath(key), bound.found.get(key)?.text, snapshot];
-  const { top = root } = findRepository(root) ?? {};
-  const bytes = await readBytes(
-    readCheckedOutBlob(top, { object, name: relative(top, join(root, path)) }),
-    maxKeptBytes,
-  );
   if (!bytes)
     return {
       patch: null,
