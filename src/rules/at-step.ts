@@ -44,6 +44,11 @@ export function decideAtStep(
     objection && !objection.fired && !waits && (objection.kind === "rejected" || step.on.changes_requested);
 
   if (endsStep && isGate(step) && !step.action) {
+    if (state.resumed && step.on[objection.kind] === undefined) {
+      const rerun = rerunChecksAfterRework(state, evaluations, step);
+      if (rerun) return rerun;
+    }
+
     // The subjects may have changed since, or a person may have decided again in another run.
     const update = evaluations
       ? carryDecisions(state, evaluations)
@@ -61,6 +66,23 @@ export function decideAtStep(
   }
 
   return decideAtAction(records, evaluations, step);
+}
+
+/**
+ * A rejection stands until a person decides again, and they need the checks' results on the new work for that.
+ * No `on` is followed from here, since it could lead past the rejection.
+ */
+function rerunChecksAfterRework(
+  state: RunState,
+  evaluations: GateEvaluations | undefined,
+  step: GateStep,
+): EngineCommand | undefined {
+  const due = refreshThen(state, evaluations, step, { needed: [step] }, () => ({ kind: "halt" }));
+  if (!evaluations) return due;
+
+  const isReworked = getEvaluation(evaluations, step.id).changed.length > 0;
+
+  return isReworked && (due.kind === "refresh" || due.kind === "rerun") ? due : undefined;
 }
 
 /** A condition may read the results of earlier steps, so those are brought up to date first. */

@@ -75,6 +75,28 @@ describe.concurrent("the inbox", () => {
     expect(await inbox(project)).toMatchObject([{ step: "review" }]);
   });
 
+  test("lists work that was redone after a rejection only if its checks pass, which a resume runs", async ({
+    scratch,
+    expect,
+  }) => {
+    const project = scratch(files);
+    await sh(project, "proviso run; proviso reject review; proviso resume; echo bug > a.txt");
+
+    expect((await project.run("resume", agent)).code).toBe(1);
+    expect(await inbox(project)).toEqual([]);
+
+    project.write({ "a.txt": "two\n" });
+    expect((await project.run("resume", "--json", agent)).json).toMatchObject({
+      status: "failed",
+      gates: [
+        { id: "tests", state: "satisfied" },
+        { id: "review", state: "rejected" },
+      ],
+    });
+    expect(await inbox(project)).toMatchObject([{ step: "review" }]);
+    expect(await isAuthorized(project)).toBe(false);
+  });
+
   test("lists a review that only the run's own effect needed once its operation is refused", async ({
     scratch,
     expect,
