@@ -84,6 +84,18 @@ test("an upstream that is local, or gone, does not hide commits that are not out
   expect(await findBase(dir)).toMatchObject({ ref: "origin/main", commit: one });
 });
 
+test("once there is a remote, the local main is a base only if the remote has its commits", async () => {
+  const one = commit("one");
+  git("switch", "-qc", "work");
+  commit("two");
+  git("init", "-q", "--bare", "../remote.git");
+  git("remote", "add", "origin", join(root, "remote.git"));
+  expect(await findBase(dir)).toBeUndefined();
+
+  git("push", "-q", "origin", "main:other");
+  expect(await findBase(dir)).toEqual({ ref: "main", source: "local", commit: one });
+});
+
 test("a shallow clone that lacks the merge base has a branch and no commit", async () => {
   commit("one");
   git("switch", "-qc", "work");

@@ -1,6 +1,7 @@
 // Finds the branch that the work will join, and lists the commits that it lacks. Nothing is fetched.
 
 import { ProvisoError } from "../core/error.ts";
+import { hasRemote } from "./outgoing.ts";
 import { findCommitId, findTopFolder } from "./queries.ts";
 import { readGitOutput } from "./run.ts";
 
@@ -35,8 +36,17 @@ export async function findBase(dir: string, given?: string, tip = "HEAD"): Promi
   if (!target) return undefined;
 
   const commit = head && (await readGitOutput(dir, ["merge-base", target.id, head]));
+  if (target.source === "local" && typeof commit === "string" && (await isUnpushed(dir, commit)))
+    return undefined;
 
   return { ref: target.ref, source: target.source, commit: typeof commit === "string" ? commit : null };
+}
+
+/** A push would send such a commit too, so a change that is measured from it would hide what goes out. */
+async function isUnpushed(dir: string, commit: string): Promise<boolean> {
+  if (!(await hasRemote(dir))) return false;
+
+  return (await readGitOutput(dir, ["rev-list", "-1", commit, "--not", "--remotes", "--"])) !== "";
 }
 
 type TargetBranch = Omit<ChangeBase, "commit"> & { readonly id: string };
