@@ -135,6 +135,22 @@ test.concurrent("line ends that a checkout would convert are no change", async (
   expect(listChanges(await diff(project))).toEqual(["added b.js"]);
 });
 
+test.concurrent("other line ends throughout a file are a note, so that its edits show", async ({
+  scratch,
+  expect,
+}) => {
+  const project = await publish(scratch(), { "a.txt": "1\n2\n", "mixed.txt": "1\n2\n" });
+  project.write({ "a.txt": "1\r\ntwo\r\n", "mixed.txt": "1\n2\r\n", "same.txt": "same\r\n" });
+  await project.run("run");
+
+  const note = "line ends: CRLF in place of LF";
+  expect((await diff(project)).changes).toMatchObject([
+    { key: "a.txt", patch: "@@ -1,2 +1,2 @@\n 1\n-2\n+two\n", note },
+    { key: "mixed.txt", patch: "@@ -1,2 +1,2 @@\n 1\n-2\n+2\r\n", note: null },
+    { key: "same.txt", patch: null, note },
+  ]);
+});
+
 test.concurrent("renames, modes and links are named", async ({ scratch, expect }) => {
   const project = await publish(scratch(), {
     "moved.txt": numbered("moved"),

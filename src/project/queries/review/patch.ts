@@ -49,11 +49,27 @@ function buildPatch(
     string,
     string,
   ];
+  const [oldEnds, newEnds] = [detectLineEnds(old), detectLineEnds(now)];
+  // Otherwise every line would differ, and the edits could not be found among them.
+  if (oldEnds && newEnds && oldEnds !== newEnds) {
+    const patch = formatHunks(old.replaceAll("\r\n", "\n"), now.replaceAll("\r\n", "\n"));
+
+    return { patch: patch || null, note: `line ends: ${newEnds} in place of ${oldEnds}` };
+  }
+
   const patch = formatHunks(old, now);
   if (!before)
     return { patch: patch || null, note: "its earlier content was not kept, so this is all of it" };
 
   return patch ? { patch, note: null } : { patch: null, note: "it is empty" };
+}
+
+/** `undefined` if the text has both kinds, or neither. */
+function detectLineEnds(text: string): "LF" | "CRLF" | undefined {
+  const [hasCrlf, hasLf] = [text.includes("\r\n"), /(?<!\r)\n/.test(text)];
+  if (hasCrlf === hasLf) return undefined;
+
+  return hasCrlf ? "CRLF" : "LF";
 }
 
 function formatHunks(before: string, after: string): string {
