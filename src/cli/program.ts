@@ -15,16 +15,22 @@ interface GlobalFlags {
   readonly server?: string;
 }
 
+/** What commander wrote for each stream. */
+interface Printed {
+  readonly out: string;
+  readonly err: string;
+}
+
 /** Parses the arguments and performs the command that they name. */
 export async function dispatch(invocation: Invocation, args: readonly string[]): Promise<ExitCode> {
   let code: ExitCode = exitCodes.failed;
-  let printed = "";
+  const printed = { out: "", err: "" };
 
   // Arguments that do not parse still get their error as JSON.
   invocation.json = args.includes("--json");
 
-  const program = createProgram(invocation, (text) => {
-    printed += text;
+  const program = createProgram(invocation, (stream, text) => {
+    printed[stream] += text;
   });
 
   const add = (parent: Command, definition: CommandDefinition | CommandFamily): Command => {
@@ -54,7 +60,10 @@ export async function dispatch(invocation: Invocation, args: readonly string[]):
   }
 }
 
-function createProgram(invocation: Invocation, print: (text: string) => void): Command {
+function createProgram(
+  invocation: Invocation,
+  print: (stream: keyof Printed, text: string) => void,
+): Command {
   const program = new Command("proviso")
     .description(`${manifest.description}.`)
     .version(manifest.version, "-V, --version", "print the version")
@@ -66,8 +75,8 @@ function createProgram(invocation: Invocation, print: (text: string) => void): C
     .exitOverride()
     .configureHelp(createHelpStyles(invocation.out))
     .configureOutput({
-      writeOut: print,
-      writeErr: print,
+      writeOut: (text) => print("out", text),
+      writeErr: (text) => print("err", text),
       getOutHasColors: () => !invocation.json,
       getErrHasColors: () => false,
     })
@@ -130,20 +139,21 @@ function refuseServer(invocation: Invocation, command: Command, { server }: Glob
 async function handleCommanderExit(
   invocation: Invocation,
   stop: CommanderError,
-  printed: string,
+  { out, err }: Printed,
   program: Command,
 ): Promise<ExitCode> {
-  if (stop.exitCode === 0) {
+  // For `help`, commander takes its exit code from the process, which holds a failure until the command ends.
+  if (stop.exitCode === 0 || (stop.code === "commander.help" && err === "")) {
     const member = stop.code === "commander.version" ? "version" : "help";
 
-    await invocation.show({ [member]: printed.trimEnd() }, () => [printed.trimEnd()]);
+    await invocation.show({ [member]: out.trimEnd() }, () => [out.trimEnd()]);
     return exitCodes.succeeded;
   }
 
   const help = `${formatCommandPath(program)} --help`;
 
   if (stop.code === "commander.help") {
-    if (!invocation.json) await invocation.err.write(`${printed}\n`);
+    if (!invocation.json) await invocation.err.write(`${err}\n`);
 
     throw new ProvisoError("USAGE", `Name one of the commands that \`${help}\` lists.`);
   }

@@ -42,6 +42,16 @@ describe.concurrent("the command line", () => {
     }
   });
 
+  test("help prints what --help does", async ({ scratch, expect }) => {
+    const project = scratch();
+
+    for (const command of [[], ["review"]]) {
+      const { stdout } = await project.run(...command, "--help");
+
+      expect(await project.run("help", ...command)).toMatchObject({ code: 0, stdout, stderr: "" });
+    }
+  });
+
   test("bad usage exits 2, in words or as JSON", async ({ scratch, expect }) => {
     const project = scratch(release);
     const mistakes = [
