@@ -276,6 +276,18 @@ describe.concurrent("the advice for a refused commit works as typed", () => {
     expect(await sh(project, "git status --short")).toBe("?? notes\n");
   });
 
+  test("when a worktree inside this one was committed", async ({ scratch, expect }) => {
+    const project = await start(scratch);
+    await sh(
+      project,
+      `git worktree add -q .claude/worktrees/fix && echo two > a.txt && git add -A && git commit -qm two && ${approve}`,
+    );
+
+    await follow(project);
+    expect((await push(project)).code).toBe(0);
+    expect(await sh(project, "git ls-tree -r HEAD")).not.toContain(".claude");
+  });
+
   test("when another branch is checked out", async ({ scratch, expect }) => {
     const project = await start(scratch);
     await sh(project, `git switch -qc side && ${leak} && git switch -q main && ${approve}`);

@@ -4,10 +4,12 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { quoteWord } from "../../core/shell-word.ts";
+import { listPathPrefixes } from "../../gates/drift.ts";
 import { isOutgoingKey } from "../../gates/outgoing.ts";
 import { hasRemote } from "../../git/outgoing.ts";
 import { findBranchAt, findCommitId } from "../../git/queries.ts";
 import { findRepository } from "../../git/repository.ts";
+import { isNestedWorktree } from "../../git/worktrees.ts";
 import { keyToPath } from "../../subjects/keys.ts";
 
 export interface CommitAdvice {
@@ -44,12 +46,24 @@ export async function adviseOnCommit({
 
   const remark = "The working tree is authorized, but this commit differs from it, so commit those files";
   const paths = [...new Set(changed.flatMap((key) => keyToPath(key) ?? []))];
-  if (paths.length === 0 || paths.length > maxNamedFiles) return { remark, next: ["git status"] };
 
-  // Only these files, since others may not have been reviewed. `:/` names them from any folder.
+  // `:/` names a path from any folder.
   const { prefix = "" } = findRepository(dir) ?? {};
   const name = (some: readonly string[]): string =>
     some.map((path) => quoteWord(`:/${posix.join(prefix, path)}`)).join(" ");
+
+  // `git add -A` records a worktree inside this one as if it were a submodule.
+  const worktrees = [...new Set(paths.flatMap(listPathPrefixes))].filter((path) =>
+    isNestedWorktree(join(dir, path)),
+  );
+  if (worktrees.length > 0)
+    return {
+      remark: `This commit links to the worktree in ${worktrees.join(", ")}. Take that out, and have git ignore the folder`,
+      next: [`git rm -q --cached ${name(worktrees)}`, 'git commit -m "Stop tracking a worktree"'],
+    };
+  if (paths.length === 0 || paths.length > maxNamedFiles) return { remark, next: ["git status"] };
+
+  // Only these files, since others may not have been reviewed.
   const present = paths.filter((path) => existsSync(join(dir, path)));
 
   return {
