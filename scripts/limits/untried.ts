@@ -5,6 +5,7 @@ type Excuse =
   { readonly test: string; readonly why?: never } | { readonly why: string; readonly test?: never };
 
 const timeout: Excuse = { why: "a timeout, only compared with the code" };
+const display: Excuse = { why: "it changes only how a review is shown, and is compared with the code" };
 const flood: Excuse = { test: "test/server/every-route.test.ts" };
 const turns: Excuse = { test: "src/service/checker/tenant-limiter.test.ts" };
 const reader: Excuse = { test: "src/documents/extractor.test.ts" };
@@ -14,6 +15,9 @@ const sandbox: Excuse = { test: "src/verifiers/sandbox/run.test.ts" };
 export const untried: Readonly<Partial<Record<Limit, Excuse>>> = {
   "Times that one refresh runs a gate again": { test: "test/engine/refresh.test.ts" },
   "Wait for SQLite's write lock": timeout,
+  "Commits that a review lists": display,
+  "A file that is compared to find a rename with edits": display,
+  "All such files, on each side": display,
   "Each of the start and the end of a transcript": { test: "src/agents/transcript.test.ts" },
   "Seconds for the guard to answer": { test: "test/hooks/claude-code.test.ts" },
   "Reads of a trace by one selector": { test: "src/verifiers/trace/trace.test.ts" },

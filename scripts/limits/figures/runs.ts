@@ -18,7 +18,9 @@ import * as projectComment from "../../../src/project/commands/comment.ts";
 import * as projectAudit from "../../../src/project/queries/audit.ts";
 import * as checkProof from "../../../src/project/queries/check-proof.ts";
 import * as projectDiff from "../../../src/project/queries/diff.ts";
+import * as projectCompare from "../../../src/project/queries/review/compare.ts";
 import * as projectPatch from "../../../src/project/queries/review/patch.ts";
+import * as projectRenames from "../../../src/project/queries/review/renames.ts";
 import * as proofsEnvelope from "../../../src/proofs/envelope.ts";
 import * as rulesRefresh from "../../../src/rules/refresh.ts";
 import * as rulesRoute from "../../../src/rules/route.ts";
@@ -62,6 +64,9 @@ export const runFigures = {
   "New content kept for one decision": bytes(subjectsKeep.maxBytesPerDecision),
   "Text in one `diff`": bytes(projectDiff.maxDiffLength),
   "Differing lines in one file": count(projectPatch.maxEditLines),
+  "Commits that a review lists": count(projectCompare.maxListedCommits),
+  "A file that is compared to find a rename with edits": bytes(subjectsKeep.maxKeptBytes),
+  "All such files, on each side": bytes(projectRenames.maxComparedBytes),
 
   "An agent's reply": bytes(agentsAdapter.largestReply),
   "A line that Claude Code, Codex or an ACP agent prints": bytes(agentsEvents.longestLine),

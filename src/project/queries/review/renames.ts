@@ -15,7 +15,7 @@ export interface RenameCandidate {
 const minSimilarity = 0.5;
 
 /** How much of each side is read to find renames with edits. */
-const maxComparedBytes = 16 << 20;
+export const maxComparedBytes = 16 << 20;
 
 /** A line that more files than this have says nothing about which one was renamed, and is slow to count. */
 const maxFilesPerLine = 100;
