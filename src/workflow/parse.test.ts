@@ -20,6 +20,11 @@ test.each([
   ["{id: a, rnu: x}", 'Did you mean "run"?'],
   ["{id: a, run: x, binds: a}", '"binds" belongs under gate, not on a step'],
   ["{id: a, run: x, each: {in: {files: a, concurrency: 2}}}", "belongs under each"],
+  [
+    "{id: a, gate: {binds: a, approvers: {signers: s, pushproofs: true}}}",
+    'under approvers. Did you mean "push_proofs"?',
+  ],
+  ["{id: a, gate: {binds: a, quorum: 2}}", '"quorum" belongs under approvers, not under gate'],
   ["{run: x}", '"id" is missing'],
   ["{id: a, run: }", "must be text or a list, but is empty"],
   ["{id: a, run: [x, [y]]}", '"run[1]" must be text, but is a list'],

@@ -368,6 +368,7 @@ export const workflowSchema = z
 export const sections: Readonly<Record<string, z.ZodObject>> = {
   "on a step": step,
   "under gate": gate,
+  "under approvers": gate.shape.approvers.unwrap(),
   "under on": on,
   "under when": condition,
   "under agent": agentTurn,
