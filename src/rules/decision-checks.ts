@@ -3,6 +3,7 @@
 import { type Actor, parseActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
+import { quoteWord } from "../core/shell-word.ts";
 import type { DecisionKind } from "../gates/gate.ts";
 import type { SubjectSet } from "../gates/subject-set.ts";
 import { isRefusal } from "../journal/decisions.ts";
@@ -26,6 +27,8 @@ export interface DecisionRequest {
   readonly isSigned: boolean;
   /** The gate binds the workflow's files, and they no longer give the run's plan. */
   readonly isPlanEdited: boolean;
+  /** The folder of the run's worktree, if the actor may be in another. */
+  readonly folder?: string | undefined;
   /** The last decision that the actor saw, from `findLastSeen`. */
   readonly seen: number;
   /** When it was asked for, in milliseconds since 1970. */
@@ -144,12 +147,13 @@ const checkExpectedDigest: Rule = (_, { gate, bound, expect }) =>
       )
     : undefined;
 
-const checkPlanUnedited: Rule = ({ state }, { gate, decision, isPlanEdited }) =>
+const checkPlanUnedited: Rule = ({ state }, { gate, decision, isPlanEdited, folder }) =>
   isPlanEdited && (decision === "approved" || decision === "waived")
     ? new ProvisoError(
         "PLAN_MISMATCH",
         `${gate.id} binds the workflow's files, which were edited after run ${state.run} began. The review would show the ` +
-          "new workflow while the old one runs, so nothing was recorded. Start a new run with `proviso run`, and decide there.",
+          "new workflow while the old one runs, so nothing was recorded. Read the workflow, start a new run with " +
+          `\`proviso run${folder ? ` -C ${quoteWord(folder)}` : ""}\`, and decide there.`,
       )
     : undefined;
 

@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { approve, bash, files, repository, sh } from "../hooks/repository.ts";
+import { approve, bash, files, repository, sh, workflow } from "../hooks/repository.ts";
 import { keyOf } from "../signatures/keys.ts";
 import { type Scratch, test, until } from "../support/project.ts";
 import { Server } from "../support/server.ts";
@@ -108,6 +108,25 @@ describe.concurrent("the inbox", () => {
     const { run, next } = (await project.run("authorize", "ship", "--json")).json;
     expect(next).toContain(`proviso review --run ${run}`);
     expect(await inbox(project)).toMatchObject([{ run, refused: { operation: "ship" } }]);
+  });
+
+  test("a review of a worktree's edited workflow says how to start it there", async ({ scratch, expect }) => {
+    const project = await repository(
+      scratch({ ...files, "proviso.yaml": JSON.stringify(workflow).replaceAll('["a.txt"]', '["git:."]') }),
+    );
+    await sh(
+      project,
+      `${approve}; git worktree add -q ../feature; cd ../feature; proviso run; sed -i.old s/bug/flaw/ proviso.yaml`,
+    );
+
+    const { stdout } = await project.run("review");
+    expect(stdout).not.toContain("proviso resume");
+
+    await sh(
+      project,
+      `${/start a new run with `(.*?)`/.exec(stdout)?.[1]}; cd ../feature; proviso approve review`,
+    );
+    expect(await isAuthorized(project, "../feature")).toBe(true);
   });
 
   test("lists each worktree's newest run, and drops that of a worktree that is removed", async ({

@@ -68,7 +68,8 @@ async function renderItem(
   const found = findApprovalRefusal(shown);
   const needsKey = found?.code === "GATE_SIGNATURE_REQUIRED";
   const refusal = needsKey ? undefined : found;
-  const isOutdated = hasOutdatedChecks(await runs.call("standing", { gate: step, run }));
+  const isOutdated =
+    refusal?.code !== "PLAN_MISMATCH" && hasOutdatedChecks(await runs.call("standing", { gate: step, run }));
   const resume = `proviso resume --run ${run}`;
   const approve = `proviso approve ${step}${needsKey ? " --key FILE" : ""} --expect ${shown.digest} --seen ${shown.last_decision} --run ${run}`;
   const next = [isOutdated && resume, !refusal && approve, !refusal && view.status !== "succeeded" && resume];

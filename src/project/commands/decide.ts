@@ -17,7 +17,7 @@ import { suggestSigning } from "../runs/advice.ts";
 import { createSubjectResolver } from "../runs/evaluate-gates.ts";
 import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
 import { bindsEditedPlan } from "../runs/plan-edits.ts";
-import { getRunWorkspace } from "../runs/runner.ts";
+import { describeRunWorktree, getRunWorkspace } from "../runs/runner.ts";
 import { findSoleWaitingRun, type RunChoice, selectGate } from "../runs/select.ts";
 import type { DecisionView } from "../views.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
@@ -122,6 +122,7 @@ export async function prepareDecision(
     expect: options.expect,
     isSigned: options.isSigned,
     isPlanEdited: await bindsEditedPlan(getRunWorkspace(ws, selected).dir, selected.state, bound),
+    folder: describeRunWorktree(ws, selected)?.dir ?? undefined,
     seen: options.seen ?? findLastSeen(selected, gate, bound),
     at: Date.now(),
   };

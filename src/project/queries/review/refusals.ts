@@ -4,7 +4,7 @@ import { checkDecisionRequest } from "../../../rules/decision-checks.ts";
 import type { Records } from "../../../rules/records.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { bindsEditedPlan } from "../../runs/plan-edits.ts";
-import { findRunFolder } from "../../runs/runner.ts";
+import { describeRunWorktree, findRunFolder } from "../../runs/runner.ts";
 import type { RefusedDecision } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 
@@ -23,6 +23,7 @@ export async function listRefusedDecisions(
     gate,
     bound,
     isPlanEdited,
+    folder: describeRunWorktree(ws, records)?.dir ?? undefined,
     actor: ws.actor,
     comment: "a reason",
     expect: undefined,
