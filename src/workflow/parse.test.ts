@@ -147,5 +147,6 @@ test("the examples in the reference are valid", () => {
   const page = readReference("workflow");
   const examples = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
 
-  expect(examples.map(problemsOf)).toEqual([[], [], []]);
+  expect(examples.length).toBeGreaterThan(2);
+  expect(examples.flatMap(problemsOf)).toEqual([]);
 });
