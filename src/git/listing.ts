@@ -73,7 +73,7 @@ async function addRepository(
 }
 
 export const notCheckedOut = fileFault(
-  "is a submodule that is not checked out; run git submodule update --init",
+  "is a submodule that is not checked out; run git submodule update --init, or git rm --cached if it was added by mistake",
 );
 
 async function addNested(listing: FileListing, path: string): Promise<FileFault | undefined> {

@@ -288,6 +288,18 @@ describe.concurrent("the advice for a refused commit works as typed", () => {
     expect(await sh(project, "git ls-tree -r HEAD")).not.toContain(".claude");
   });
 
+  test("when that worktree has been removed since", async ({ scratch, expect }) => {
+    const project = await start(scratch);
+    await sh(
+      project,
+      "git worktree add -q fix && git add -A && git commit -qm two && git worktree remove fix",
+    );
+
+    expect((await project.run("approve", "review")).stderr).toContain("git rm --cached");
+    await sh(project, `git rm -q --cached fix && git commit -qm three && ${approve}`);
+    expect((await push(project)).code).toBe(0);
+  });
+
   test("when another branch is checked out", async ({ scratch, expect }) => {
     const project = await start(scratch);
     await sh(project, `git switch -qc side && ${leak} && git switch -q main && ${approve}`);
