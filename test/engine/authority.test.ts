@@ -118,7 +118,7 @@ test.concurrent("why, diff and log tell the story, before and after gc", async (
 
   expect(why.json).toMatchObject({
     explanation: "ship needs review; review is blocked by tests; tests passed on other bytes: b changed",
-    next: ["proviso resume"],
+    next: ["proviso resume", "proviso review"],
   });
   expect(diff.json.changes).toMatchObject([{ key: "b", patch: expect.stringContaining("-old\n+new") }]);
   expect(log.json.attempts).toMatchObject([{ outcome: "passed", output: "12 passed\n" }]);
