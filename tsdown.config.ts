@@ -93,7 +93,9 @@ export default defineConfig({
   // The same parser as ES modules, from which the parts that are never used can be dropped.
   alias: { yaml: join(import.meta.dirname, "node_modules/yaml/browser/index.js") },
   deps: {
-    alwaysBundle: [...Object.keys(inlined), /^(@exodus\/bytes|semver|zod)\//],
+    // Declarations import zod's types, which do not compile without the comments that bundling drops.
+    alwaysBundle: (id, importer) =>
+      !importer?.endsWith(".d.ts") && Object.keys(inlined).some((name) => `${id}/`.startsWith(`${name}/`)),
     onlyBundle: Object.keys(inlined),
   },
   copy: Object.entries(inlined).map(([name, licence]) => ({

@@ -60,7 +60,8 @@ export function startBackupReader(
 }
 
 function findProgramArguments(): string[] {
-  if (!import.meta.url.endsWith(".ts")) return [fileURLToPath(new URL("./backup-reader.js", import.meta.url))];
+  if (!import.meta.url.endsWith(".ts"))
+    return [fileURLToPath(new URL("./backup-reader.js", import.meta.url))];
 
   const loader = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
   return ["--import", loader, fileURLToPath(new URL("./backup-reader-main.ts", import.meta.url))];
