@@ -1,6 +1,6 @@
 // Fills a store with copies of its runs, since driving thousands would take minutes. The copies pass `audit`.
 import { randomBytes } from "node:crypto";
-import { toIndexEntry } from "../src/engine/ledger.ts";
+import { toIndexEntry } from "../src/engine/journal-writer.ts";
 import { linkEvent } from "../src/journal/chain.ts";
 import type { RunEvent } from "../src/journal/events.ts";
 import { applyToRun, createRunState } from "../src/journal/fold.ts";

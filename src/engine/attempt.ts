@@ -15,7 +15,7 @@ import { runWithActionContext, type WorkUnit } from "./action-context.ts";
 import { type EffectApproval, resolveGrantingGates, resolvePushedGates } from "./approval.ts";
 import { getAttemptName } from "./attempt-files.ts";
 import { AttemptLogWriter } from "./attempt-log.ts";
-import type { JournalWriter } from "./ledger.ts";
+import type { JournalWriter } from "./journal-writer.ts";
 import { createRunResolver, type RunContext, toStorableText } from "./run-context.ts";
 import { watchAttempt } from "./watch-attempt.ts";
 

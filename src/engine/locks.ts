@@ -9,7 +9,7 @@ import type { Lock, LockClaim } from "../store/store.ts";
 import type { Step } from "../workflow/plan.ts";
 import { getStep } from "../workflow/structure.ts";
 import { getProcessFolder } from "./attempt-files.ts";
-import { loadRun } from "./ledger.ts";
+import { loadRun } from "./journal-writer.ts";
 import type { RunContext } from "./run-context.ts";
 
 const pollMs = 50;

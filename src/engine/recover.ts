@@ -14,7 +14,7 @@ import { runWithActionContext } from "./action-context.ts";
 import { getCopiesFolder } from "./approval.ts";
 import { settleAttempt } from "./attempt.ts";
 import { getAttemptName, getProcessRecord, getUsageFile } from "./attempt-files.ts";
-import type { JournalWriter } from "./ledger.ts";
+import type { JournalWriter } from "./journal-writer.ts";
 import { createRunResolver, type EngineDeps, type RunContext } from "./run-context.ts";
 import { hasApprovalChanged, listChangedProbeFiles } from "./watch-attempt.ts";
 

@@ -4,12 +4,12 @@ import type { Handler } from "../actions/action.ts";
 import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
 import type { Masker } from "../process/mask.ts";
-import type { ResolvedGates } from "../rules/standings.ts";
+import type { ResolvedGates } from "../rules/gate-evaluations.ts";
 import type { Lease, Store } from "../store/store.ts";
 import type { ProjectFiles } from "../subjects/files.ts";
 import { SubjectResolver } from "../subjects/resolver.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
-import type { JournalWriter } from "./ledger.ts";
+import type { JournalWriter } from "./journal-writer.ts";
 import type { Reporter } from "./progress.ts";
 
 /** Why a run was told to stop. Any other reason on its signal is an error, which `driveRun` throws. */

@@ -2,8 +2,8 @@
 import { isGatePassing } from "../gates/evaluate.ts";
 import { findObjection } from "../journal/decisions.ts";
 import { stepState } from "../journal/state.ts";
+import { evaluateResolvedGates, getEvaluation } from "../rules/gate-evaluations.ts";
 import { isCurrent } from "../rules/recheck.ts";
-import { evaluateResolvedGates, getEvaluation } from "../rules/standings.ts";
 import type { SubjectResolver } from "../subjects/resolver.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { findEnclosingGate, isGate, listWithDescendants } from "../workflow/structure.ts";

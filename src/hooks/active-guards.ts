@@ -5,7 +5,7 @@ import { basename } from "node:path";
 import { parseActorKind } from "../core/actor.ts";
 import { computeDigest, type Digest } from "../core/digest.ts";
 import { groupBy } from "../core/group-by.ts";
-import { type LoadedRun, loadRun } from "../engine/ledger.ts";
+import { type LoadedRun, loadRun } from "../engine/journal-writer.ts";
 import { readProject, startFromCheckpoint } from "../engine/project-reader.ts";
 import type { RecordedRun } from "../journal/history.ts";
 import { findPlanState, listPlansInForce } from "../journal/plans-in-force.ts";

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { isWithin } from "../core/paths.ts";
-import type { LoadedRun } from "../engine/ledger.ts";
+import type { LoadedRun } from "../engine/journal-writer.ts";
 import type { ShellCommand } from "../gates/guard/commands.ts";
 import { findImpersonation } from "../gates/guard/impersonation.ts";
 import { findIndirectTampering, listPossibleWrites, type PossibleWrite } from "../gates/guard/writes.ts";

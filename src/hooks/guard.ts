@@ -2,7 +2,7 @@
 // or change proviso's records, and calls that match a workflow's `guards` while their operation is not
 // authorized. It reads the store, the files and git, and writes nothing.
 
-import type { LoadedRun } from "../engine/ledger.ts";
+import type { LoadedRun } from "../engine/journal-writer.ts";
 import { joinUnresolved, parseCommands } from "../gates/guard/commands.ts";
 import { isPush } from "../gates/guard/push.ts";
 import { locateWorkflow } from "../project/locate.ts";

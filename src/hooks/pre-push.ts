@@ -1,7 +1,7 @@
 // Git's pre-push hook: refuses a push whose commits are not authorized, or that rewrites history without approval.
 
 import { basename } from "node:path";
-import type { LoadedRun } from "../engine/ledger.ts";
+import type { LoadedRun } from "../engine/journal-writer.ts";
 import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts";
 import { listMirrorDeletions } from "../git/forced-push.ts";
 import { findRewrite } from "../git/rewrites.ts";

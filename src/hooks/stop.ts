@@ -1,16 +1,16 @@
 // A coding agent's stop hook: sends the agent back to work while checks are failing or stale.
 
 import { formatList } from "../core/words.ts";
-import type { LoadedRun } from "../engine/ledger.ts";
+import type { LoadedRun } from "../engine/journal-writer.ts";
 import { asObjection } from "../journal/decisions.ts";
 import { evaluateRunGates } from "../project/runs/evaluate-gates.ts";
 import { formatNextSteps } from "../project/runs/next-steps.ts";
 import { hasWriter } from "../project/runs/writer.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { wasSkipped } from "../rules/conditions.ts";
+import type { GateEvaluation } from "../rules/gate-evaluations.ts";
 import { findRunRefusal } from "../rules/permission.ts";
 import { isRepeatable } from "../rules/refresh.ts";
-import type { GateEvaluation } from "../rules/standings.ts";
 import type { Store } from "../store/store.ts";
 import { loadActiveRuns } from "./active-guards.ts";
 import type { AgentHost, HookEvent } from "./hosts/host.ts";
@@ -44,9 +44,9 @@ async function checkRun(ws: Workspace, store: Store, loaded: LoadedRun): Promise
   const checks = plan.gates.filter(
     (step) => step.gate.enforcement === "blocking" && isRepeatable(state, step),
   );
-  const standings = await evaluateRunGates(ws, loaded, checks);
+  const evaluations = await evaluateRunGates(ws, loaded, checks);
   const due = checks
-    .flatMap(({ id }) => standings.get(id) ?? [])
+    .flatMap(({ id }) => evaluations.get(id) ?? [])
     .filter(({ step, ownState, decision }) =>
       ownState === "pending"
         ? wasSkipped(state, step)

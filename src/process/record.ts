@@ -70,10 +70,10 @@ export function beginRecord(record: ProcessRecord, mark: string): number {
  * so the command is either found or cannot start.
  */
 export function createStartLink(record: ProcessRecord, mark: string, cwd: string): string {
-  const door = startLinkPath(record, mark);
-  symlinkSync(resolve(cwd), door);
+  const startFolder = startLinkPath(record, mark);
+  symlinkSync(resolve(cwd), startFolder);
 
-  return door;
+  return startFolder;
 }
 
 export function removeStartLink(record: ProcessRecord, mark: string): void {
@@ -81,11 +81,11 @@ export function removeStartLink(record: ProcessRecord, mark: string): void {
 }
 
 export function isStartLink(name: string): boolean {
-  return name.endsWith(".door");
+  return name.endsWith(".startFolder");
 }
 
 function startLinkPath({ folder }: ProcessRecord, mark: string): string {
-  return resolve(folder, `${basename(mark)}.door`);
+  return resolve(folder, `${basename(mark)}.startFolder`);
 }
 
 export function recordLeader(record: ProcessRecord, leader: ProcessIdentity, keeper?: ProcessIdentity): void {

@@ -96,11 +96,11 @@ export function startCommand(launch: LaunchOptions): StartedCommand | Promise<st
     const [stdout, stderr, trace] = pipes.map((pipe) => pipe?.writer ?? "pipe");
     const stdio: StdioOptions = [stdin === undefined ? "ignore" : "pipe", stdout, stderr, marked];
     if (trace !== undefined) stdio.push(...Array(traceDescriptor - stdio.length).fill("ignore"), trace);
-    const door = record.lease ? createStartLink(record, mark, cwd) : cwd;
+    const startFolder = record.lease ? createStartLink(record, mark, cwd) : cwd;
 
     // Checked last, since this process may have been paused at any point since it recorded the intent.
     if (record.lease?.holds() === false) throw record.lease.lost.reason;
-    child = spawn(program, args, { cwd: door, env, detached: true, stdio });
+    child = spawn(program, args, { cwd: startFolder, env, detached: true, stdio });
   } catch (error) {
     return Promise.resolve(failed(error));
   } finally {

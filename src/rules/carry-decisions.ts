@@ -6,8 +6,8 @@ import type { Step } from "../workflow/plan.ts";
 import { isGate, listWithDescendants } from "../workflow/structure.ts";
 import { type EngineCommand, record } from "./command.ts";
 import { findDecisionAtCheck } from "./decision-in-force.ts";
+import type { GateEvaluations } from "./gate-evaluations.ts";
 import type { Records } from "./records.ts";
-import type { GateEvaluations } from "./standings.ts";
 
 export function carryDecisions(state: RunState, evaluations: GateEvaluations): EngineCommand | undefined {
   for (const { step, decision, isEarlierPass } of evaluations.values()) {

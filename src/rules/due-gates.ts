@@ -5,8 +5,8 @@ import { asObjection } from "../journal/decisions.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
 import { collectWithDependencies, isBlocking } from "../workflow/structure.ts";
+import { type GateEvaluation, type GateEvaluations, getEvaluation } from "./gate-evaluations.ts";
 import { listGatesBefore, listGatesToJudge } from "./permission.ts";
-import { type GateEvaluation, type GateEvaluations, getEvaluation } from "./standings.ts";
 
 /** The operations that are asked for from outside the run: those that a guard names, or that no step requires. */
 export function listOutsideOperations({ gates, guards, byId }: Plan): readonly string[] {

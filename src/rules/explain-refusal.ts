@@ -5,9 +5,9 @@ import { findChangedInputs } from "../journal/plain-steps.ts";
 import type { RunState } from "../journal/state.ts";
 import { listGrantingGates } from "../workflow/structure.ts";
 import { type Clause, explainGates } from "./explain.ts";
+import { type GateEvaluations, getEvaluation } from "./gate-evaluations.ts";
 import type { PermissionRefusal, RunRefusal } from "./permission.ts";
 import { describeNeed } from "./signatures.ts";
-import { type GateEvaluations, getEvaluation } from "./standings.ts";
 
 /** Explains why the operation is refused, following blocked gates back to their causes. */
 export function explainRefusal(

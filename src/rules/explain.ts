@@ -8,8 +8,13 @@ import type { MissingSubject } from "../gates/subject-set.ts";
 import { asObjection, describeDecider, getDecisionSubjects } from "../journal/decisions.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { describeMissedDeadline } from "./deadline.ts";
+import {
+  type GateEvaluation,
+  type GateEvaluations,
+  getEvaluation,
+  type StaleCause,
+} from "./gate-evaluations.ts";
 import { describeNeed } from "./signatures.ts";
-import { type GateEvaluation, type GateEvaluations, getEvaluation, type StaleCause } from "./standings.ts";
 
 /** One clause of an explanation. `depth` is its level of nesting. */
 export interface Clause {

@@ -8,10 +8,10 @@ import { decideAtStep } from "./at-step.ts";
 import { carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, fail, record } from "./command.ts";
 import { describeMissedDeadline } from "./deadline.ts";
+import type { GateEvaluations } from "./gate-evaluations.ts";
 import type { Records } from "./records.ts";
 import { refreshAfterSuccess, refreshThen } from "./refresh.ts";
 import { advance, decideAfterStep, enter } from "./route.ts";
-import type { GateEvaluations } from "./standings.ts";
 import { describeBudgetWait, describeUncertainWait, stopForRefusal } from "./stop-reasons.ts";
 
 /** The run's next command. If that depends on gates and none are given, it is an `evaluate` command. */

@@ -15,8 +15,8 @@ import {
   listGrantingGates,
   listWithDescendants,
 } from "../workflow/structure.ts";
+import { type GateEvaluation, type GateEvaluations, getEvaluation } from "./gate-evaluations.ts";
 import { findRunAuthorization, findRunPlanState, type Records } from "./records.ts";
-import { type GateEvaluation, type GateEvaluations, getEvaluation } from "./standings.ts";
 import { findNewerEffect, findTarget, findUncertainEffect, hasUsedAllRetries } from "./targets.ts";
 
 export interface PermissionRequest {

@@ -13,9 +13,9 @@ import {
 import type { Step } from "../workflow/plan.ts";
 import { explainGates, joinClauses } from "./explain.ts";
 import { explainRefusal } from "./explain-refusal.ts";
+import { evaluateResolvedGates, type ResolvedGates } from "./gate-evaluations.ts";
 import { judgePermission } from "./permission.ts";
 import type { Records } from "./records.ts";
-import { evaluateResolvedGates, type ResolvedGates } from "./standings.ts";
 
 /** The gates' subjects in each commit that a step pushes, or why those commits cannot be determined. */
 export type PushedGates =

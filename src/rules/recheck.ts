@@ -5,11 +5,11 @@ import { getLimits, reserve, toLimitsSubject } from "../journal/spending.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { listSpendGates, listWithAncestors } from "../workflow/structure.ts";
+import { evaluateResolvedGates, getEvaluation, type ResolvedGates } from "./gate-evaluations.ts";
 import { isEffectRefusal, judgePermission } from "./permission.ts";
 import { checkPushes, type PushedGates } from "./pushes.ts";
 import type { Records } from "./records.ts";
 import { findRunAuthorization } from "./records.ts";
-import { evaluateResolvedGates, getEvaluation, type ResolvedGates } from "./standings.ts";
 import { findUncertainEffect } from "./targets.ts";
 
 /** An attempt that is about to start, with the locks and the approval that this process has for it. */

@@ -18,9 +18,9 @@ import { carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, fail, record, waitFor } from "./command.ts";
 import { wasSkipped } from "./conditions.ts";
 import { explainGates, joinClauses } from "./explain.ts";
+import { type GateEvaluation, type GateEvaluations, getEvaluation } from "./gate-evaluations.ts";
 import { describeOutdatedWait, listStepsToResolve, mayRerun } from "./outdated.ts";
 import { findJumpTarget, followTrigger } from "./route.ts";
-import { type GateEvaluation, type GateEvaluations, getEvaluation } from "./standings.ts";
 
 export const maxRefreshes = 2;
 

@@ -5,9 +5,9 @@ import { type Attempt, type RunState, staysInDoubt, stepState } from "../journal
 import type { Step } from "../workflow/plan.ts";
 import { getStep, listWithDescendants } from "../workflow/structure.ts";
 import { explainGates, joinClauses } from "./explain.ts";
+import { type GateEvaluations, getEvaluation } from "./gate-evaluations.ts";
 import { describeOutdatedWait, listStepsToResolve } from "./outdated.ts";
 import { findOutdatedCutoff } from "./refresh.ts";
-import { type GateEvaluations, getEvaluation } from "./standings.ts";
 import { describeBudgetWait, describeUncertainWait } from "./stop-reasons.ts";
 
 /** A run's status, the reason for it, and what the run waits for. */

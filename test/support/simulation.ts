@@ -24,15 +24,15 @@ import {
   decideOnCondition,
   evaluateValueCondition,
 } from "../../src/rules/conditions.ts";
-import { next } from "../../src/rules/next.ts";
-import { judgePermission, type Permission } from "../../src/rules/permission.ts";
-import { type AttemptProposal, recheck } from "../../src/rules/recheck.ts";
 import {
   evaluateResolvedGates,
   type GateEvaluations,
   getEvaluation,
   type ResolvedGates,
-} from "../../src/rules/standings.ts";
+} from "../../src/rules/gate-evaluations.ts";
+import { next } from "../../src/rules/next.ts";
+import { judgePermission, type Permission } from "../../src/rules/permission.ts";
+import { type AttemptProposal, recheck } from "../../src/rules/recheck.ts";
 import { findTarget } from "../../src/rules/targets.ts";
 import { computeUnitStatus } from "../../src/rules/unit-status.ts";
 import { compile } from "../../src/workflow/compile.ts";

@@ -1,7 +1,7 @@
 // Chooses the `agents` and `budgets` that apply to a judge outside any run. A person gets those of the
 // workflow file. Anyone else gets those of the plan in force, so that an agent cannot raise its own limit.
 import { parseActorKind } from "../../core/actor.ts";
-import { loadRun } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/journal-writer.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import { listPlansInForce } from "../../journal/plans-in-force.ts";
 import { findWorktreeId } from "../../store/project-home.ts";

@@ -2,7 +2,7 @@
 
 import { type BudgetCall, type BudgetTotals, emptyTotals } from "../../budgets/ledger.ts";
 import { type BudgetLimits, computePeriod } from "../../budgets/limits.ts";
-import type { LoadedRun } from "../../engine/ledger.ts";
+import type { LoadedRun } from "../../engine/journal-writer.ts";
 import { type Cost, summarizeCost } from "../../journal/cost.ts";
 import { getLimits, getSpendLedger, reserve } from "../../journal/spending.ts";
 import type { RunState } from "../../journal/state.ts";

@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import { JournalWriter } from "../../engine/ledger.ts";
+import { JournalWriter } from "../../engine/journal-writer.ts";
 import { type CallbackAnswer, callbackAnswers } from "../../journal/events.ts";
 import { stepState } from "../../journal/state.ts";
 import { checkCallbackReply, isWaitingForCallback } from "../../rules/callback.ts";

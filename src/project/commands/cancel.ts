@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
-import { JournalWriter } from "../../engine/ledger.ts";
+import { JournalWriter } from "../../engine/journal-writer.ts";
 import type { Store } from "../../store/store.ts";
 import { findOtherRunner } from "../runs/runner.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";

@@ -3,13 +3,13 @@
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { createDecisionFact } from "../../engine/decision-fact.ts";
-import { JournalWriter } from "../../engine/ledger.ts";
+import { JournalWriter } from "../../engine/journal-writer.ts";
 import { resolveGates } from "../../engine/run-context.ts";
 import { type DecisionKind, decisionKinds } from "../../gates/gate.ts";
 import { checkDecisionRequest, type DecisionRequest } from "../../rules/decision-checks.ts";
 import { findConflict, findLastSeen } from "../../rules/decision-conflict.ts";
 import { isRepeatedDecision, isSignedRepeat, isWaitingAtGate } from "../../rules/decision-repeat.ts";
-import { evaluateResolvedGates, getEvaluation } from "../../rules/standings.ts";
+import { evaluateResolvedGates, getEvaluation } from "../../rules/gate-evaluations.ts";
 import { type KeptContent, keepContent } from "../../subjects/kept-content.ts";
 import { collectWithDependencies } from "../../workflow/structure.ts";
 import { findObstacles, listGatesForObstacles } from "../queries/review/obstacles.ts";
@@ -49,10 +49,13 @@ export async function decide(
   if (key !== undefined && signed) throw new ProvisoError("USAGE", "Give a key or a signature, not both.");
 
   const isSigned = key !== undefined || signed !== undefined;
-  const { selected, resolver, ruling } = await prepareDecision(ws, id, decision, { ...options, isSigned });
+  const { selected, resolver, decisionRequest } = await prepareDecision(ws, id, decision, {
+    ...options,
+    isSigned,
+  });
   const { store, gate } = selected;
   const { run, plan } = selected.state;
-  const { bound } = ruling;
+  const { bound } = decisionRequest;
   const masker = createPlanMasker(ws, plan);
 
   const isApproval = decision === "approved";
@@ -62,18 +65,20 @@ export async function decide(
   );
   const writer = new JournalWriter(store, ws.actor, selected);
   const sign = async (): Promise<DecisionSignature | undefined> => {
-    if (signed) return (await import("./sign.ts")).acceptSignature(writer, ruling, signed);
+    if (signed) return (await import("./sign.ts")).acceptSignature(writer, decisionRequest, signed);
 
-    return key === undefined ? undefined : (await import("./sign.ts")).signDecision(ws, writer, ruling, key);
+    return key === undefined
+      ? undefined
+      : (await import("./sign.ts")).signDecision(ws, writer, decisionRequest, key);
   };
-  const recorded = await recordDecision(writer, ruling, sign, () =>
+  const recorded = await recordDecision(writer, decisionRequest, sign, () =>
     keepContent(bound, resolver.snapshot, store.blobs, { masker, redacted: writer.project.redacted }),
   );
 
   const { state, project } = writer;
-  const standings = evaluateResolvedGates(writer, gateSubjects, Date.now());
-  const standing = getEvaluation(standings, id);
-  const obstacles = isApproval ? await findObstacles(ws, { store, state, project }, gate, standings) : [];
+  const evaluations = evaluateResolvedGates(writer, gateSubjects, Date.now());
+  const standing = getEvaluation(evaluations, id);
+  const obstacles = isApproval ? await findObstacles(ws, { store, state, project }, gate, evaluations) : [];
   const needsMoreSignatures = (isApproval || decision === "waived") && standing.quorumProgress?.needed;
   const onward: NextStep[] = state.status === "succeeded" ? [] : [{ command: "resume" }];
   const next = await formatNextSteps(store, run, needsMoreSignatures ? [suggestSigning(standing)] : onward);
@@ -93,7 +98,7 @@ export async function decide(
 interface PreparedDecision {
   readonly selected: Awaited<ReturnType<typeof selectGate>>;
   readonly resolver: ReturnType<typeof createSubjectResolver>;
-  readonly ruling: DecisionRequest;
+  readonly decisionRequest: DecisionRequest;
 }
 
 /** Reads the gate's subjects, and throws if the decision would be refused. It records nothing. */
@@ -113,7 +118,7 @@ export async function prepareDecision(
   const resolver = createSubjectResolver(ws, selected);
   const bound = await resolver.gate(gate);
   const comment = prepareComment(createPlanMasker(ws, selected.state.plan), options.comment);
-  const ruling = {
+  const decisionRequest = {
     gate,
     decision,
     bound,
@@ -127,10 +132,10 @@ export async function prepareDecision(
     at: Date.now(),
   };
 
-  const refusal = checkDecisionRequest(selected, ruling);
+  const refusal = checkDecisionRequest(selected, decisionRequest);
   if (refusal) throw refusal;
 
-  return { selected, resolver, ruling };
+  return { selected, resolver, decisionRequest };
 }
 
 /**
@@ -139,11 +144,11 @@ export async function prepareDecision(
  */
 async function recordDecision(
   writer: JournalWriter,
-  ruling: DecisionRequest,
+  decisionRequest: DecisionRequest,
   sign: () => Promise<DecisionSignature | undefined>,
   keep: () => Promise<KeptContent>,
 ): Promise<boolean> {
-  const { gate } = ruling;
+  const { gate } = decisionRequest;
   let keptContent: KeptContent | undefined;
 
   for (let signings = 0; signings < maxSigningAttempts; signings += 1) {
@@ -151,7 +156,7 @@ async function recordDecision(
     const signed = await sign();
     keptContent ??= await keep();
 
-    const outcome = await commitDecision(writer, ruling, keptContent, signed);
+    const outcome = await commitDecision(writer, decisionRequest, keptContent, signed);
     if (outcome instanceof ProvisoError) throw outcome;
     if (outcome !== "overtaken") return outcome === "recorded";
   }
@@ -166,11 +171,11 @@ type CommitResult = "recorded" | "repeat" | "overtaken" | ProvisoError;
 
 async function commitDecision(
   writer: JournalWriter,
-  ruling: DecisionRequest,
+  decisionRequest: DecisionRequest,
   keptContent: KeptContent,
   signed: DecisionSignature | undefined,
 ): Promise<CommitResult> {
-  const { gate, decision, bound, comment, actor } = ruling;
+  const { gate, decision, bound, comment, actor } = decisionRequest;
   let outcome = "overtaken" as CommitResult;
 
   writer.stage(
@@ -178,13 +183,15 @@ async function commitDecision(
       const records = { state, project };
       const now = Date.now();
       const repeats = signed
-        ? isSignedRepeat(records, ruling, signed.signer, now)
-        : isRepeatedDecision(records, ruling, now);
+        ? isSignedRepeat(records, decisionRequest, signed.signer, now)
+        : isRepeatedDecision(records, decisionRequest, now);
       const overtaken = signed && signed.prev !== writer.head.hash;
 
       outcome =
-        checkDecisionRequest(records, ruling) ??
-        (repeats ? "repeat" : (findConflict(records, ruling) ?? (overtaken ? "overtaken" : "recorded")));
+        checkDecisionRequest(records, decisionRequest) ??
+        (repeats
+          ? "repeat"
+          : (findConflict(records, decisionRequest) ?? (overtaken ? "overtaken" : "recorded")));
       if (outcome !== "recorded") return;
 
       const fact = createDecisionFact(state, gate.id, decision, bound, keptContent);

@@ -1,6 +1,6 @@
 // The part that `run` and `resume` share: handing a run to the engine, and the options that control it.
 
-import type { JournalWriter } from "../../engine/ledger.ts";
+import type { JournalWriter } from "../../engine/journal-writer.ts";
 import { driveRun } from "../../engine/loop.ts";
 import type { Reporter } from "../../engine/progress.ts";
 import type { EngineDeps } from "../../engine/run-context.ts";

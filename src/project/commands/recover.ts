@@ -1,4 +1,4 @@
-import { JournalWriter, loadRun } from "../../engine/ledger.ts";
+import { JournalWriter, loadRun } from "../../engine/journal-writer.ts";
 import { recoverAttempts } from "../../engine/recover.ts";
 import type { Records } from "../../rules/records.ts";
 import { openEngineForRecovery } from "../runs/runner.ts";

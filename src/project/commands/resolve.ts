@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import { JournalWriter } from "../../engine/ledger.ts";
+import { JournalWriter } from "../../engine/journal-writer.ts";
 import { recoverAttempts } from "../../engine/recover.ts";
 import type { ResolutionAnswer } from "../../journal/events.ts";
 import { type Attempt, type RunState, stepState } from "../../journal/state.ts";

@@ -1,6 +1,6 @@
 import { parseActorKind } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { JournalWriter, loadRun } from "../../engine/ledger.ts";
+import { JournalWriter, loadRun } from "../../engine/journal-writer.ts";
 import type { RunState } from "../../journal/state.ts";
 import { validateChoices } from "../../routing/choices.ts";
 import { createRevokedError } from "../../rules/recheck.ts";

@@ -6,7 +6,7 @@ import { checkHandlerRegistered } from "../../actions/call.ts";
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { JournalWriter, loadRun } from "../../engine/ledger.ts";
+import { JournalWriter, loadRun } from "../../engine/journal-writer.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import type { EngineDeps } from "../../engine/run-context.ts";
 import { findRepository } from "../../git/repository.ts";

@@ -3,7 +3,7 @@ import type { LimitChange } from "../../budgets/limits.ts";
 import { computeJsonDigest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { formatList } from "../../core/words.ts";
-import { JournalWriter } from "../../engine/ledger.ts";
+import { JournalWriter } from "../../engine/journal-writer.ts";
 import type { RunState } from "../../journal/state.ts";
 import { isAboutJudges, setJudgeBudget } from "../budget/judges.ts";
 import type { SpendingView } from "../budget/views.ts";

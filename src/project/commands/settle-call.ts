@@ -1,6 +1,6 @@
 import { judgeRunPrefix } from "../../budgets/judges.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { JournalWriter } from "../../engine/ledger.ts";
+import { JournalWriter } from "../../engine/journal-writer.ts";
 import { settleUnknownCost } from "../../rules/settle-cost.ts";
 import { compile } from "../../workflow/compile.ts";
 import { isAboutJudges, settleJudgeCall } from "../budget/judges.ts";

@@ -1,6 +1,6 @@
 // Signs a decision with a key on this machine, or takes a signature that a server's client made.
 import { ProvisoError } from "../../core/error.ts";
-import type { JournalWriter } from "../../engine/ledger.ts";
+import type { JournalWriter } from "../../engine/journal-writer.ts";
 import {
   buildSignedMessage,
   decisionNamespace,
@@ -45,13 +45,13 @@ export function placeDecision(
 export async function signDecision(
   ws: Workspace,
   journal: JournalEnd,
-  ruling: DecisionRequest,
+  decisionRequest: DecisionRequest,
   key: string,
 ): Promise<DecisionSignature> {
-  const claim = placeDecision(journal, ruling);
+  const claim = placeDecision(journal, decisionRequest);
   const message = buildSignedMessage(journal.state.plan.digest, claim);
   const signature = await signWithSsh({ key, message, namespace: decisionNamespace, env: ws.env });
-  const signer = identifySigner(journal, ruling, { ...claim, signature }, key);
+  const signer = identifySigner(journal, decisionRequest, { ...claim, signature }, key);
 
   return { signature, signer, at: claim.at, prev: claim.prev };
 }
@@ -59,7 +59,7 @@ export async function signDecision(
 /** Checks a signature that was made elsewhere. Throws `RUN_BUSY` if it must be made again. */
 export function acceptSignature(
   journal: JournalEnd,
-  ruling: DecisionRequest,
+  decisionRequest: DecisionRequest,
   signed: PlacedSignature,
 ): DecisionSignature {
   const ageMs = Date.now() - Date.parse(signed.at);
@@ -70,9 +70,9 @@ export function acceptSignature(
     throw new ProvisoError("RUN_BUSY", `The signature was not recorded, since ${cause}. Sign again.`);
   }
 
-  const claim = { ...placeDecision(journal, ruling, signed.at), signature: signed.signature };
+  const claim = { ...placeDecision(journal, decisionRequest, signed.at), signature: signed.signature };
 
-  return { ...signed, signer: identifySigner(journal, ruling, claim, "That key") };
+  return { ...signed, signer: identifySigner(journal, decisionRequest, claim, "That key") };
 }
 
 function identifySigner(

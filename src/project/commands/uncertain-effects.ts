@@ -1,6 +1,6 @@
 // Keeps a new run from repeating an effect whose outcome is uncertain in an earlier run of the workflow.
 import { ProvisoError } from "../../core/error.ts";
-import { loadRun } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/journal-writer.ts";
 import type { Target } from "../../journal/events.ts";
 import type { RecordedEffect } from "../../journal/history.ts";
 import { getIntentTarget } from "../../journal/history-facts.ts";

@@ -34,8 +34,11 @@ export const operation = defineOperation({
   relay: "repeatable",
 
   async perform(ws, { gate, decision, ...options }) {
-    const { selected, ruling } = await prepareDecision(ws, gate, decision, { ...options, isSigned: true });
-    const { journal, comment = null, ...claim } = placeDecision(selected, ruling);
+    const { selected, decisionRequest } = await prepareDecision(ws, gate, decision, {
+      ...options,
+      isSigned: true,
+    });
+    const { journal, comment = null, ...claim } = placeDecision(selected, decisionRequest);
 
     return { plan: selected.state.plan.digest, run: journal, comment, ...claim };
   },

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { canonicalJson, createDigester, type Digest } from "../../core/digest.ts";
 import { errorMessage, ProvisoError, systemErrorCode } from "../../core/error.ts";
-import { toIndexEntry } from "../../engine/ledger.ts";
+import { toIndexEntry } from "../../engine/journal-writer.ts";
 import type { AuditFinding } from "../../journal/audit/finding.ts";
 import type { AuditedRun } from "../../journal/audit/history.ts";
 import { auditProject, listPlanCitations, type PlanCitation } from "../../journal/audit/project.ts";

@@ -1,7 +1,7 @@
 import { joinClauses } from "../../rules/explain.ts";
 import { explainRefusal } from "../../rules/explain-refusal.ts";
+import type { GateEvaluations } from "../../rules/gate-evaluations.ts";
 import { findRunRefusal, isGateRefusal, type PermissionRefusal } from "../../rules/permission.ts";
-import type { GateEvaluations } from "../../rules/standings.ts";
 import { listGrantingGates } from "../../workflow/structure.ts";
 import { listDueGates, suggestForRefusal } from "../runs/advice.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
@@ -43,14 +43,14 @@ export async function authorizeOperation(
   const { run } = state;
 
   const refuse = async (
-    standings: GateEvaluations,
+    evaluations: GateEvaluations,
     reasons: readonly PermissionRefusal[],
   ): Promise<AuthorizationView> => ({
     run,
     operation,
     authorized: false,
-    explanation: joinClauses(explainRefusal(state, standings, operation, reasons)),
-    next: await formatNextSteps(store, run, suggestForRefusal(state, standings, reasons)),
+    explanation: joinClauses(explainRefusal(state, evaluations, operation, reasons)),
+    next: await formatNextSteps(store, run, suggestForRefusal(state, evaluations, reasons)),
   });
 
   // A run that is refused as a whole needs no files read, and they may be on another runner.
@@ -66,21 +66,21 @@ export async function authorizeOperation(
           state,
           { rev, operation, isSent },
         );
-  const { permission, standings } = await checkPermission(ws, selected, { operation, revision }).finally(() =>
-    revision?.close(),
+  const { permission, evaluations } = await checkPermission(ws, selected, { operation, revision }).finally(
+    () => revision?.close(),
   );
   if (!permission.allowed) {
     if (rev !== undefined && permission.reasons.some(isGateRefusal)) {
       const advice = await (await import("./commit-advice.ts")).adviseOnCommit({
         dir: getRunWorkspace(ws, selected).dir,
         rev,
-        changed: [...standings.values()].flatMap(({ changed }) => changed),
+        changed: [...evaluations.values()].flatMap(({ changed }) => changed),
         isWorkingTreeAuthorized: async () =>
           (await checkPermission(ws, selected, { operation })).permission.allowed,
       });
 
       if (advice) {
-        const view = await refuse(standings, permission.reasons);
+        const view = await refuse(evaluations, permission.reasons);
         return {
           ...view,
           explanation: `${view.explanation.replace(/\.$/, "")}. ${advice.remark}`,
@@ -89,12 +89,12 @@ export async function authorizeOperation(
       }
     }
 
-    if (options.isAttempt && listDueGates(state, standings, permission.reasons).length > 0) {
+    if (options.isAttempt && listDueGates(state, evaluations, permission.reasons).length > 0) {
       noteRefusal(ws.home, state, operation);
       (await import("../notify/announce.ts")).announceWaits(ws, run);
     }
 
-    return refuse(standings, permission.reasons);
+    return refuse(evaluations, permission.reasons);
   }
   if (options.isAttempt) clearRefusal(ws.home, state, operation);
 

@@ -15,8 +15,8 @@ import type { ProvedRun } from "../../proofs/statement.ts";
 import { selectCoveredSubjects } from "../../rules/decision-in-force.ts";
 import { describeDrift, describeMissing, joinClauses } from "../../rules/explain.ts";
 import { explainRefusal } from "../../rules/explain-refusal.ts";
+import { evaluateResolvedGates } from "../../rules/gate-evaluations.ts";
 import { judgePermission, listGatesToJudge } from "../../rules/permission.ts";
-import { evaluateResolvedGates } from "../../rules/standings.ts";
 import type { FileSnapshot } from "../../subjects/files.ts";
 import { openJudgedCommit } from "../../subjects/judged-commit.ts";
 import { keyToPath, pathToKey } from "../../subjects/keys.ts";
@@ -207,11 +207,11 @@ async function assertPermitted(
   }
 
   const records = { state, project: buildOfflineProject(state) };
-  const standings = evaluateResolvedGates(records, gateSubjects, now);
-  const permission = judgePermission(records, standings, { operation, grantor });
+  const evaluations = evaluateResolvedGates(records, gateSubjects, now);
+  const permission = judgePermission(records, evaluations, { operation, grantor });
   if (!permission.allowed)
     throw createNotAuthorizedError(
-      joinClauses(explainRefusal(state, standings, operation, permission.reasons)),
+      joinClauses(explainRefusal(state, evaluations, operation, permission.reasons)),
     );
 }
 

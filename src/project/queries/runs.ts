@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import { loadRun } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/journal-writer.ts";
 import { computeRunPosition } from "../../rules/run-position.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
 import { withWriterState } from "../runs/liveness.ts";

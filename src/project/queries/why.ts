@@ -2,8 +2,8 @@ import { findOutdatedSteps } from "../../journal/plain-steps.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { type Clause, explainGates, joinClauses } from "../../rules/explain.ts";
 import { describeOutdated, describeRunRefusal, explainRefusal } from "../../rules/explain-refusal.ts";
+import type { GateEvaluations } from "../../rules/gate-evaluations.ts";
 import { findRunRefusal, listGatesToJudge } from "../../rules/permission.ts";
-import type { GateEvaluations } from "../../rules/standings.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
 import { isGate, listGrantingGates } from "../../workflow/structure.ts";
 import { suggestForGates, suggestForRefusal } from "../runs/advice.ts";
@@ -58,11 +58,11 @@ async function explainTarget(ws: Workspace, selected: SelectedRun, target: strin
     return { causes: [createClause(describeStepState(state, step))], advice: [] };
 
   const operation = step?.requires ?? target;
-  const { permission, standings } = await checkPermission(ws, selected, { operation, step });
+  const { permission, evaluations } = await checkPermission(ws, selected, { operation, step });
   if (!permission.allowed) {
     return {
-      causes: explainRefusal(state, standings, operation, permission.reasons),
-      advice: suggestForRefusal(state, standings, permission.reasons),
+      causes: explainRefusal(state, evaluations, operation, permission.reasons),
+      advice: suggestForRefusal(state, evaluations, permission.reasons),
     };
   }
 
@@ -71,7 +71,7 @@ async function explainTarget(ws: Workspace, selected: SelectedRun, target: strin
   return {
     causes: [
       createClause(`${operation} is granted by ${gate}`),
-      ...explainGates(state, standings, [gate], 1),
+      ...explainGates(state, evaluations, [gate], 1),
     ],
     advice: [],
   };
@@ -80,30 +80,30 @@ async function explainTarget(ws: Workspace, selected: SelectedRun, target: strin
 async function explainGate(ws: Workspace, selected: SelectedRun, step: GateStep): Promise<Explanation> {
   const { state } = selected;
   const { grants } = step.gate;
-  const standings: GateEvaluations = await evaluateRunGates(ws, selected, [
+  const evaluations: GateEvaluations = await evaluateRunGates(ws, selected, [
     step,
     ...grants.flatMap((one) => listGatesToJudge(state.plan, one)),
   ]);
-  const isSatisfied = standings.get(step.id)?.state === "satisfied";
+  const isSatisfied = evaluations.get(step.id)?.state === "satisfied";
 
   const causes: Clause[] = [];
-  const advice = [...suggestForGates(state, standings, [step.id])];
+  const advice = [...suggestForGates(state, evaluations, [step.id])];
 
   for (const operation of grants) {
-    const { permission } = await checkPermission(ws, selected, { operation, standings });
+    const { permission } = await checkPermission(ws, selected, { operation, evaluations });
     if (permission.allowed) continue;
 
     // If the gate is satisfied, something else must be refusing the operation.
     causes.push(
       ...(isSatisfied
-        ? explainRefusal(state, standings, operation, permission.reasons)
+        ? explainRefusal(state, evaluations, operation, permission.reasons)
         : [createClause(`${operation} needs ${step.id}`)]),
     );
-    if (isSatisfied) advice.push(...suggestForRefusal(state, standings, permission.reasons));
+    if (isSatisfied) advice.push(...suggestForRefusal(state, evaluations, permission.reasons));
   }
 
   return {
-    causes: [...causes, ...explainGates(state, standings, [step.id], causes.length > 0 ? 1 : 0)],
+    causes: [...causes, ...explainGates(state, evaluations, [step.id], causes.length > 0 ? 1 : 0)],
     advice,
   };
 }

@@ -10,12 +10,12 @@ import { recommend } from "../../rules/callback.ts";
 import { wasSkipped } from "../../rules/conditions.ts";
 import { isWaitingAtGate } from "../../rules/decision-repeat.ts";
 import { isDecisionDue, listLastingGates } from "../../rules/due-gates.ts";
+import { findRootCauses, type GateEvaluation, type GateEvaluations } from "../../rules/gate-evaluations.ts";
 import { listStepsToResolve } from "../../rules/outdated.ts";
 import { isGateRefusal, type PermissionRefusal } from "../../rules/permission.ts";
 import { isRepeatable } from "../../rules/refresh.ts";
 import type { RunPosition } from "../../rules/run-position.ts";
 import { describeNeed } from "../../rules/signatures.ts";
-import { findRootCauses, type GateEvaluation, type GateEvaluations } from "../../rules/standings.ts";
 import type { GateStep, Step } from "../../workflow/plan.ts";
 import {
   collectWithDependencies,
@@ -32,7 +32,7 @@ import type { NextStep } from "./next-steps.ts";
 export function suggestForRun(
   liveRun: LiveRun,
   position: RunPosition,
-  standings: GateEvaluations,
+  evaluations: GateEvaluations,
   revoked: boolean,
 ): readonly NextStep[] {
   const { state } = liveRun;
@@ -51,12 +51,12 @@ export function suggestForRun(
     const answers = position.waiting.flatMap(({ step, for: what }) => {
       if (what === "callback") return suggestForCallback(state, step);
 
-      const standing = what === "decision" ? standings.get(step) : undefined;
-      if (!standing) return [];
+      const evaluation = what === "decision" ? evaluations.get(step) : undefined;
+      if (!evaluation) return [];
 
       // A person is asked only after the checks that this gate depends on have run again.
-      const below = suggestForGates(state, standings, standing.blockedBy);
-      return below.some(({ command }) => command === "resume") ? [] : suggestDecision(state, standing);
+      const below = suggestForGates(state, evaluations, evaluation.blockedBy);
+      return below.some(({ command }) => command === "resume") ? [] : suggestDecision(state, evaluation);
     });
 
     return [...answers, ...suggestForBudgets(liveRun), { command: "resume" }];
@@ -64,7 +64,7 @@ export function suggestForRun(
 
   switch (position.status) {
     case "failed":
-      return suggestForFailure(state, standings);
+      return suggestForFailure(state, evaluations);
     case "running":
       return position.reason === null ? [] : [{ command: "resume" }];
     default:
@@ -75,7 +75,7 @@ export function suggestForRun(
 /** The commands that would remove the reasons for a refusal. */
 export function suggestForRefusal(
   state: RunState,
-  standings: GateEvaluations,
+  evaluations: GateEvaluations,
   reasons: readonly PermissionRefusal[],
 ): readonly NextStep[] {
   const gates = reasons.filter(isGateRefusal).map(({ gate }) => gate);
@@ -105,11 +105,11 @@ export function suggestForRefusal(
 
   // `review` shows the change and asks for the decision. It cannot add a signature to a waiver.
   const getProgress = ({ id }: GateStep): GateEvaluation["quorumProgress"] =>
-    standings.get(id)?.quorumProgress;
-  const due = listDueGates(state, standings, reasons).filter(
+    evaluations.get(id)?.quorumProgress;
+  const due = listDueGates(state, evaluations, reasons).filter(
     (step) => getProgress(step)?.towards !== "waived",
   );
-  const rest = suggestForGates(state, standings, gates).filter(
+  const rest = suggestForGates(state, evaluations, gates).filter(
     (next) =>
       !((next.command === "diff" || next.command === "approve") && due.some(({ id }) => id === next.step)),
   );
@@ -131,14 +131,14 @@ export function suggestForRefusal(
 /** The gates at which a person's decision would help to lift a refusal. */
 export function listDueGates(
   state: RunState,
-  standings: GateEvaluations,
+  evaluations: GateEvaluations,
   reasons: readonly PermissionRefusal[],
 ): readonly GateStep[] {
   const named = new Set(reasons.filter(isGateRefusal).map(({ gate }) => gate));
   const refusing = state.plan.gates.filter(({ id }) => named.has(id));
 
   return [...collectWithDependencies(state.plan, refusing)].filter((step) =>
-    isDecisionDue(state, standings, step),
+    isDecisionDue(state, evaluations, step),
   );
 }
 
@@ -170,23 +170,23 @@ function suggestForOutdated(step: string): readonly NextStep[] {
 /** The commands that would make the gates hold, starting with the gates that block them. */
 export function suggestForGates(
   state: RunState,
-  standings: GateEvaluations,
+  evaluations: GateEvaluations,
   ids: readonly string[],
 ): readonly NextStep[] {
   if (state.status === "cancelled") return [{ command: "run" }];
 
-  const roots = findRootCauses(standings, ids).filter((standing) => standing.ownState !== "satisfied");
+  const roots = findRootCauses(evaluations, ids).filter((evaluation) => evaluation.ownState !== "satisfied");
 
-  return roots.flatMap((standing) => {
+  return roots.flatMap((evaluation) => {
     const outdated =
-      standing.staleCause?.kind === "outdated" ? listStepsToResolve(state, standing.step.position) : [];
+      evaluation.staleCause?.kind === "outdated" ? listStepsToResolve(state, evaluation.step.position) : [];
     if (outdated.length > 0) return outdated.flatMap(({ id }) => suggestForOutdated(id));
     // A waived check is not run again, and grants nothing.
-    if (standing.step.action && standing.ownState === "waived") return [{ command: "run" }];
+    if (evaluation.step.action && evaluation.ownState === "waived") return [{ command: "run" }];
     // No command makes a check run while its condition is false.
-    if (standing.step.action && standing.ownState === "skipped") return [];
+    if (evaluation.step.action && evaluation.ownState === "skipped") return [];
 
-    return needsPerson(state, standing) ? suggestDecision(state, standing) : [{ command: "resume" }];
+    return needsPerson(state, evaluation) ? suggestDecision(state, evaluation) : [{ command: "resume" }];
   });
 }
 
@@ -196,10 +196,10 @@ function needsPerson(state: RunState, { step, ownState, decision }: GateEvaluati
   return !step.action || held || asObjection(decision) !== undefined;
 }
 
-function suggestDecision(state: RunState, standing: GateEvaluation): readonly NextStep[] {
-  const { step, ownState, bound, quorumProgress, decision: last } = standing;
+function suggestDecision(state: RunState, evaluation: GateEvaluation): readonly NextStep[] {
+  const { step, ownState, bound, quorumProgress, decision: last } = evaluation;
   const began = last ? getFirstSeq(last) : 0;
-  const spent = standing.isSpent && state.status === "waiting";
+  const spent = evaluation.isSpent && state.status === "waiting";
   const decidedSince = began > (state.stop?.seq ?? Number.POSITIVE_INFINITY);
   if (
     state.status === "waiting" &&
@@ -211,14 +211,14 @@ function suggestDecision(state: RunState, standing: GateEvaluation): readonly Ne
 
   const grants = step.gate.grants.length > 0 || step.gate.binds.some(({ kind }) => kind === "budget");
   if (isGatePassing(ownState) && !spent && (ownState === "satisfied" || !grants)) return [];
-  if (standing.missedDeadline !== undefined)
+  if (evaluation.missedDeadline !== undefined)
     return [{ command: "resume", from: state.status === "succeeded" ? step.id : undefined }];
   // Only a resume asks the providers again for frames that are no longer valid.
   if (bound.missing.some(({ key }) => key.startsWith("context:")))
     return [{ command: "why", step: step.id }, { command: "resume" }];
   if (bound.missing.length > 0) return [{ command: "why", step: step.id }];
 
-  if (quorumProgress) return [{ command: "diff", step: step.id }, suggestSigning(standing)];
+  if (quorumProgress) return [{ command: "diff", step: step.id }, suggestSigning(evaluation)];
 
   return [
     { command: "diff", step: step.id },
@@ -279,18 +279,18 @@ function isEffectWithFailedCheck(state: RunState, step: Step): boolean {
   );
 }
 
-function isHeldAfterFailure(state: RunState, standings: GateEvaluations, step: Step): boolean {
+function isHeldAfterFailure(state: RunState, evaluations: GateEvaluations, step: Step): boolean {
   const grantors = step.requires === undefined ? [] : listGrantingGates(state.plan, step.requires);
 
-  return !isEffectWithFailedCheck(state, step) && grantors.some(({ id }) => standings.get(id)?.isSpent);
+  return !isEffectWithFailedCheck(state, step) && grantors.some(({ id }) => evaluations.get(id)?.isSpent);
 }
 
-function suggestForFailure(state: RunState, standings: GateEvaluations): readonly NextStep[] {
+function suggestForFailure(state: RunState, evaluations: GateEvaluations): readonly NextStep[] {
   // If the current step passed, the run failed while leaving it, and a resume would fail the same way.
   const at = state.cursor === undefined ? undefined : stepState(state, state.cursor);
   if (at && !at.open && at.outcome === "passed") return [{ command: "run" }];
 
-  const stuck = [...standings.values()].filter(
+  const stuck = [...evaluations.values()].filter(
     ({ step, decision }) => asObjection(decision)?.fired === false || isEffectWithFailedCheck(state, step),
   );
   const failed = [...state.plan.byId.values()].findLast(
@@ -301,11 +301,11 @@ function suggestForFailure(state: RunState, standings: GateEvaluations): readonl
   const needsRetry =
     state.cursor !== undefined &&
     listWithDescendants(getStep(state.plan, state.cursor)).some((step) =>
-      isHeldAfterFailure(state, standings, step),
+      isHeldAfterFailure(state, evaluations, step),
     );
 
   return [
-    ...stuck.flatMap((standing) => suggestDecision(state, standing)),
+    ...stuck.flatMap((evaluation) => suggestDecision(state, evaluation)),
     ...(failed ? [{ command: "log", step: failed.id } as const] : []),
     { command: "resume", retry: needsRetry },
   ];

@@ -2,9 +2,13 @@
 // subjects are reported as unknown.
 
 import { resolveGates } from "../../engine/run-context.ts";
+import {
+  evaluateResolvedGates,
+  type GateEvaluation,
+  type GateEvaluations,
+} from "../../rules/gate-evaluations.ts";
 import type { Records } from "../../rules/records.ts";
 import { findRunAuthorization } from "../../rules/records.ts";
-import { evaluateResolvedGates, type GateEvaluation, type GateEvaluations } from "../../rules/standings.ts";
 import type { FrameVerifier } from "../../subjects/context.ts";
 import type { FileSnapshot, ProjectFiles } from "../../subjects/files.ts";
 import { SubjectResolver } from "../../subjects/resolver.ts";
@@ -65,21 +69,21 @@ export async function evaluateRunGates(
     createSubjectResolver(ws, run, revision),
     collectWithDependencies(run.state.plan, gates),
   );
-  const standings = evaluateResolvedGates(run, gateSubjects, Date.now());
-  if (!isOutOfReach(ws, run)) return standings;
+  const evaluations = evaluateResolvedGates(run, gateSubjects, Date.now());
+  if (!isOutOfReach(ws, run)) return evaluations;
 
-  return new Map(Array.from(standings, ([id, standing]) => [id, adjustForUnreadFiles(standing)]));
+  return new Map(Array.from(evaluations, ([id, evaluation]) => [id, adjustForUnreadFiles(evaluation)]));
 }
 
 /** A subject that is out of reach could not be read, which does not mean that it was removed. */
-function adjustForUnreadFiles(standing: GateEvaluation): GateEvaluation {
-  const { step, bound, staleCause } = standing;
-  if (bound.missing.length === 0) return standing;
+function adjustForUnreadFiles(evaluation: GateEvaluation): GateEvaluation {
+  const { step, bound, staleCause } = evaluation;
+  if (bound.missing.length === 0) return evaluation;
 
-  const changed = standing.changed.filter((key) => bound.found.has(key));
+  const changed = evaluation.changed.filter((key) => bound.found.has(key));
   const hasExpired = staleCause !== undefined || (changed.length > 0 && step.gate.expiresOnChange);
 
-  return { ...standing, changed, ...(!hasExpired && { unseen: true }) };
+  return { ...evaluation, changed, ...(!hasExpired && { unseen: true }) };
 }
 
 /**

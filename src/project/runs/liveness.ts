@@ -1,6 +1,6 @@
 // Finds out whether a live process drives a run, or the run waits for a worker. The journal shows neither.
 
-import { loadRun } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/journal-writer.ts";
 import type { RunState } from "../../journal/state.ts";
 import { listAttemptsInDoubt } from "../../rules/run-position.ts";
 import type { SelectedRun } from "./select.ts";

@@ -1,8 +1,9 @@
 // Checks whether an operation may happen now. It gathers the inputs of the permission rule: the evaluated
 // gates, and which running effects have lost their process.
+
+import type { GateEvaluations } from "../../rules/gate-evaluations.ts";
 import { judgePermission, listGatesToJudge, type Permission } from "../../rules/permission.ts";
 import { getWorkflowHistory } from "../../rules/records.ts";
-import type { GateEvaluations } from "../../rules/standings.ts";
 import { findTarget } from "../../rules/targets.ts";
 import type { ProjectFiles } from "../../subjects/files.ts";
 import type { Step } from "../../workflow/plan.ts";
@@ -15,7 +16,7 @@ export interface PermissionQuery {
   readonly operation: string;
   readonly step?: Step;
   /** Evaluations that the caller already has. They must cover all of `listGatesToJudge`. */
-  readonly standings?: GateEvaluations;
+  readonly evaluations?: GateEvaluations;
   /** A commit's files, in place of the working tree. */
   readonly revision?: ProjectFiles;
 }
@@ -24,11 +25,11 @@ export async function checkPermission(
   ws: Workspace,
   selected: Pick<SelectedRun, "store" | "state" | "project">,
   query: PermissionQuery,
-): Promise<{ readonly permission: Permission; readonly standings: GateEvaluations }> {
+): Promise<{ readonly permission: Permission; readonly evaluations: GateEvaluations }> {
   const { store, state } = selected;
   const { operation, step, revision } = query;
-  const standings =
-    query.standings ??
+  const evaluations =
+    query.evaluations ??
     (await evaluateRunGates(ws, selected, listGatesToJudge(state.plan, operation), revision));
 
   const abandoned = new Set<string>();
@@ -36,12 +37,12 @@ export async function checkPermission(
     if (!(await hasWriter(store, run))) abandoned.add(run);
   }
 
-  const permission = judgePermission(selected, standings, {
+  const permission = judgePermission(selected, evaluations, {
     operation,
     step,
     target: step && findTarget(state, step),
     isAbandoned: ({ run }) => abandoned.has(run),
   });
 
-  return { permission, standings };
+  return { permission, evaluations };
 }

@@ -2,7 +2,7 @@
 
 import { ProvisoError } from "../../core/error.ts";
 import { formatList } from "../../core/words.ts";
-import { type LoadedRun, loadRun } from "../../engine/ledger.ts";
+import { type LoadedRun, loadRun } from "../../engine/journal-writer.ts";
 import type { Attempt, RunState } from "../../journal/state.ts";
 import type { Store } from "../../store/store.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";

@@ -1,12 +1,18 @@
 // Builds the view of a run that `status`, `run` and `resume` return: its steps, gates and budgets, what it
 // waits for, and the commands that would move it on.
 
-import type { LoadedRun } from "../../engine/ledger.ts";
+import type { LoadedRun } from "../../engine/journal-writer.ts";
 import type { Waiting } from "../../journal/events.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { findDeadline } from "../../rules/deadline.ts";
 import { findLastSeen } from "../../rules/decision-conflict.ts";
 import { explainGates, joinClauses } from "../../rules/explain.ts";
+import {
+  findRootCauses,
+  type GateEvaluation,
+  type GateEvaluations,
+  getEvaluation,
+} from "../../rules/gate-evaluations.ts";
 import type { Records } from "../../rules/records.ts";
 import { findRunAuthorization, findRunPlanState } from "../../rules/records.ts";
 import {
@@ -15,12 +21,6 @@ import {
   explainStopNow,
   type RunPosition,
 } from "../../rules/run-position.ts";
-import {
-  findRootCauses,
-  type GateEvaluation,
-  type GateEvaluations,
-  getEvaluation,
-} from "../../rules/standings.ts";
 import type { Store } from "../../store/store.ts";
 import { buildBudgetView, canReserveAgain, computeRunCost } from "../budget/totals.ts";
 import type { GateView, RunView } from "../views.ts";
@@ -58,11 +58,11 @@ export async function buildRunView(
   const folder = findRunFolder(ws, { state, project });
   const elsewhere = findOtherRunner(ws, { state, project }) !== undefined;
   const worktree = describeRunWorktree(ws, { state, project });
-  const standings = await evaluateRunGates(forDisplay(ws), { state, project }, plan.gates);
+  const evaluations = await evaluateRunGates(forDisplay(ws), { state, project }, plan.gates);
   const position = queued ? inQueue : computeRunPosition(state, driven);
   const revoked = findRunAuthorization({ state, project }) === undefined;
-  const lapsed = byGates && position.waiting.length === 0 ? listLapsedGates(state, standings) : [];
-  const waiting = [...position.waiting, ...listPendingDecisions(state, standings, lapsed)];
+  const lapsed = byGates && position.waiting.length === 0 ? listLapsedGates(state, evaluations) : [];
+  const waiting = [...position.waiting, ...listPendingDecisions(state, evaluations, lapsed)];
   const liveRun = { state, project, driven, at: new Date().toISOString() };
   const isBudgetFreed = waiting.some((entry) => entry.for === "budget") && canReserveAgain(liveRun);
   const isCancelledElsewhere =
@@ -73,23 +73,23 @@ export async function buildRunView(
     (isBudgetFreed && budgetFreedReason) ||
     (isCancelledElsewhere && cancelledElsewhereReason) ||
     (otherDoubt?.resolved && `what was uncertain in run ${otherDoubt.run} has been resolved`) ||
-    explainStopNow(state, position, standings);
+    explainStopNow(state, position, evaluations);
 
   const gatesStillMatter =
     position.status === "succeeded" && position.waiting.length === 0 && gatesMatterAfterSuccess(plan);
-  const toRenew = gatesStillMatter && folder !== undefined ? listLapsedGates(state, standings) : lapsed;
+  const toRenew = gatesStillMatter && folder !== undefined ? listLapsedGates(state, evaluations) : lapsed;
 
   const workflowChanged = folder !== undefined && (await hasPlanChanged(folder, state));
 
   async function advise(): Promise<readonly NextStep[]> {
     if (queued) return [{ command: "status" }];
-    if (workflowChanged && (await waitsOnEditedPlan(folder, state, standings, waiting)))
+    if (workflowChanged && (await waitsOnEditedPlan(folder, state, evaluations, waiting)))
       return [{ command: "run" }];
     if (otherDoubt?.resolved && !revoked) return [{ command: "resume" }];
 
     return toRenew.length > 0 && !revoked
-      ? suggestForGates(state, standings, toRenew)
-      : suggestForRun(liveRun, position, standings, revoked);
+      ? suggestForGates(state, evaluations, toRenew)
+      : suggestForRun(liveRun, position, evaluations, revoked);
   }
   const advice = await advise();
 
@@ -110,11 +110,11 @@ export async function buildRunView(
       visits: stepState(state, step.id).visits,
       ...(step.parent === undefined ? {} : { parent: step.parent }),
     })),
-    gates: plan.gates.map(({ id }) => buildGateView({ state, project }, getEvaluation(standings, id))),
+    gates: plan.gates.map(({ id }) => buildGateView({ state, project }, getEvaluation(evaluations, id))),
     waiting: await Promise.all(waiting.map((entry) => buildWaitingView(ws, liveRun, entry))),
     budgets: Array.from(plan.budgets.keys(), (id) => buildBudgetView(liveRun, id)),
     cost: computeRunCost(state, driven),
-    reason: lapsed.length > 0 ? joinClauses(explainGates(state, standings, lapsed)) : reason,
+    reason: lapsed.length > 0 ? joinClauses(explainGates(state, evaluations, lapsed)) : reason,
     next: await formatNextSteps(store, run, commands),
     resumable: position.status === "running" ? !driven && !queued : position.status !== "cancelled",
     workflow_changed: workflowChanged,
@@ -134,11 +134,11 @@ export async function buildRunView(
 async function waitsOnEditedPlan(
   dir: string,
   state: RunState,
-  standings: GateEvaluations,
+  evaluations: GateEvaluations,
   waiting: readonly Waiting[],
 ): Promise<boolean> {
   for (const entry of waiting.filter(({ for: what }) => what === "decision")) {
-    const { blocking, bound } = getEvaluation(standings, entry.step);
+    const { blocking, bound } = getEvaluation(evaluations, entry.step);
     if (blocking && (await bindsEditedPlan(dir, state, bound))) return true;
   }
 
@@ -153,27 +153,27 @@ function gatesMatterAfterSuccess({ guards, byId }: RunState["plan"]): boolean {
   return guards.length > 0 || [...byId.values()].every(({ requires }) => requires === undefined);
 }
 
-function listLapsedGates(state: RunState, standings: GateEvaluations): readonly string[] {
+function listLapsedGates(state: RunState, evaluations: GateEvaluations): readonly string[] {
   return state.plan.gates.flatMap(({ id }) =>
-    getEvaluation(standings, id).blocking && stepState(state, id).visits > 0 ? [id] : [],
+    getEvaluation(evaluations, id).blocking && stepState(state, id).visits > 0 ? [id] : [],
   );
 }
 
 function listPendingDecisions(
   state: RunState,
-  standings: GateEvaluations,
+  evaluations: GateEvaluations,
   lapsed: readonly string[],
 ): readonly Waiting[] {
-  return findRootCauses(standings, lapsed).flatMap(({ step, ownState }): Waiting[] =>
+  return findRootCauses(evaluations, lapsed).flatMap(({ step, ownState }): Waiting[] =>
     step.action || ownState === "rejected"
       ? []
       : [{ step: step.id, visit: stepState(state, step.id).visits, for: "decision" }],
   );
 }
 
-function buildGateView(records: Records, standing: GateEvaluation): GateView {
+function buildGateView(records: Records, evaluation: GateEvaluation): GateView {
   const { state } = records;
-  const { step, bound, changed, quorumProgress, decision } = standing;
+  const { step, bound, changed, quorumProgress, decision } = evaluation;
   const decided = decision?.event.implied && !decision.origin ? decision.event.digest : undefined;
   // Reuses the decision's digest, because hashing 20,000 keys again costs as much as checking the files.
   const unchanged =
@@ -181,20 +181,20 @@ function buildGateView(records: Records, standing: GateEvaluation): GateView {
     decision?.event.count === bound.found.size &&
     changed.length === 0 &&
     bound.missing.length === 0;
-  const deadline = standing.blocking ? findDeadline(state, step) : undefined;
+  const deadline = evaluation.blocking ? findDeadline(state, step) : undefined;
   const labels = changed.flatMap((key) => (state.labels.has(key) ? [[key, state.labels.get(key)]] : []));
 
   return {
     id: step.id,
     level: step.gate.level,
-    state: getShownState(standing),
-    blocking: standing.blocking,
+    state: getShownState(evaluation),
+    blocking: evaluation.blocking,
     digest: unchanged ? decided : bound.digest,
     last_decision: findLastSeen(records, step, bound),
     changed,
     ...(labels.length > 0 ? { labels: Object.fromEntries(labels) } : undefined),
-    blocked_by: standing.blockedBy,
-    ...(standing.condition && { condition: standing.condition.reason }),
+    blocked_by: evaluation.blockedBy,
+    ...(evaluation.condition && { condition: evaluation.condition.reason }),
     ...(deadline !== undefined && { deadline: new Date(deadline).toISOString() }),
     ...(quorumProgress && {
       approvers: { quorum: quorumProgress.quorum, signed_by: quorumProgress.signedBy },

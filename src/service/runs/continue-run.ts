@@ -2,7 +2,7 @@
 // server from its driver, and a shared store from a queued continuation.
 
 import { errorMessage, ProvisoError } from "../../core/error.ts";
-import { loadRun } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/journal-writer.ts";
 import { recoverRun } from "../../project/commands/recover.ts";
 import { hasWriter } from "../../project/runs/writer.ts";
 import type { Workspace } from "../../project/workspace.ts";

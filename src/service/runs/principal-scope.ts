@@ -1,7 +1,7 @@
 // Scopes the project to one principal, so that a request sees only its own tenant's runs.
 
 import { ProvisoError } from "../../core/error.ts";
-import { loadRun } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/journal-writer.ts";
 import { findRunner } from "../../project/runs/runner.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { RunEntry, Store } from "../../store/store.ts";

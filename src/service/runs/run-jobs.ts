@@ -1,7 +1,7 @@
 // Creates and finishes run jobs, and queues the webhook that says that a run is waiting.
 
 import { randomUUID } from "node:crypto";
-import { loadRun } from "../../engine/ledger.ts";
+import { loadRun } from "../../engine/journal-writer.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { projectJournal } from "../../journal/row.ts";
 import { findOtherDoubt } from "../../project/runs/held-effects.ts";

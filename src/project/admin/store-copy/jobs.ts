@@ -1,4 +1,4 @@
-import { loadRun } from "../../../engine/ledger.ts";
+import { loadRun } from "../../../engine/journal-writer.ts";
 import { readRunJobs } from "../../../store/copy/source.ts";
 import { continuationJob, continuationTask } from "../../../store/service/jobs.ts";
 import type { Job, Store } from "../../../store/store.ts";

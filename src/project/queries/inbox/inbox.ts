@@ -3,7 +3,7 @@
 
 import { computeDigest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
-import { loadRun } from "../../../engine/ledger.ts";
+import { loadRun } from "../../../engine/journal-writer.ts";
 import { readProject } from "../../../engine/project-reader.ts";
 import { projectJournal } from "../../../journal/row.ts";
 import { type RunState, stepState } from "../../../journal/state.ts";

@@ -1,8 +1,8 @@
 // Finds what would still refuse a gate's operations after the gate is approved.
 import { joinClauses } from "../../../rules/explain.ts";
 import { explainRefusal } from "../../../rules/explain-refusal.ts";
+import type { GateEvaluations } from "../../../rules/gate-evaluations.ts";
 import { listGatesToJudge, type PermissionRefusal } from "../../../rules/permission.ts";
-import type { GateEvaluations } from "../../../rules/standings.ts";
 import type { GateStep, Plan } from "../../../workflow/plan.ts";
 import { collectWithDependencies, listGrantedEffects } from "../../../workflow/structure.ts";
 import { checkPermission } from "../../runs/permission.ts";
@@ -24,7 +24,7 @@ export async function findObstacles(
   ws: Workspace,
   run: Pick<SelectedRun, "store" | "state" | "project">,
   gate: GateStep,
-  standings: GateEvaluations,
+  evaluations: GateEvaluations,
 ): Promise<readonly Obstacle[]> {
   const { state } = run;
   const obstacles = new Map<string, Obstacle>();
@@ -34,11 +34,11 @@ export async function findObstacles(
 
     // If no step requires the operation, a hook or CI asks for it, with no step.
     for (const step of effects.length > 0 ? effects : [undefined]) {
-      const { permission } = await checkPermission(ws, run, { operation, step, standings });
+      const { permission } = await checkPermission(ws, run, { operation, step, evaluations });
       const reasons = permission.allowed
         ? []
         : permission.reasons.filter((one) => remainsAfterApproval(one, gate));
-      const reason = joinClauses(explainRefusal(state, standings, operation, reasons));
+      const reason = joinClauses(explainRefusal(state, evaluations, operation, reasons));
 
       if (reason) obstacles.set(`${operation} ${reason}`, { operation, reason });
     }

@@ -19,7 +19,7 @@ export async function listRefusedDecisions(
   bound: SubjectSet,
 ): Promise<readonly RefusedDecision[]> {
   const isPlanEdited = await bindsEditedPlan(findRunFolder(ws, records) ?? ws.dir, records.state, bound);
-  const ruling = {
+  const decisionRequest = {
     gate,
     bound,
     isPlanEdited,
@@ -33,8 +33,9 @@ export async function listRefusedDecisions(
 
   return decisionKinds.flatMap((decision) => {
     const refusal =
-      (gate.gate.approvers && checkDecisionRequest(records, { ...ruling, decision, isSigned: true })) ??
-      checkDecisionRequest(records, { ...ruling, decision, isSigned: false });
+      (gate.gate.approvers &&
+        checkDecisionRequest(records, { ...decisionRequest, decision, isSigned: true })) ??
+      checkDecisionRequest(records, { ...decisionRequest, decision, isSigned: false });
 
     return refusal ? [{ decision, code: refusal.code, reason: refusal.message }] : [];
   });

@@ -2,10 +2,10 @@
 
 import type { SubjectSet } from "../../../gates/subject-set.ts";
 import type { RunDecision } from "../../../journal/state.ts";
+import { type GateEvaluation, getEvaluation } from "../../../rules/gate-evaluations.ts";
 import { listGatesBefore } from "../../../rules/permission.ts";
 import { findRunPlanState } from "../../../rules/records.ts";
 import { computeRunPosition } from "../../../rules/run-position.ts";
-import { type GateEvaluation, getEvaluation } from "../../../rules/standings.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { collectWithDependencies } from "../../../workflow/structure.ts";
 import { computeRunCost } from "../../budget/totals.ts";
@@ -37,8 +37,8 @@ export async function inspectGate(ws: Workspace, id: string, choice: RunChoice):
   const { state, driven } = seen;
 
   const { plan } = state;
-  const standings = await evaluateRunGates(ws, seen, listGatesForObstacles(plan, gate));
-  const own = getEvaluation(standings, id);
+  const evaluations = await evaluateRunGates(ws, seen, listGatesForObstacles(plan, gate));
+  const own = getEvaluation(evaluations, id);
   const { bound, quorumProgress, decision } = own;
 
   const earlier = gate.gate.grants.flatMap((operation) => listGatesBefore(plan, gate, operation));
@@ -52,12 +52,12 @@ export async function inspectGate(ws: Workspace, id: string, choice: RunChoice):
     last: decision ? summarizeInForce(state, decision) : null,
     ...describeLastSeen(seen, gate, bound, decision),
     refusals: await listRefusedDecisions(ws, seen, gate, bound),
-    obstacles: await findObstacles(ws, seen, gate, standings),
+    obstacles: await findObstacles(ws, seen, gate, evaluations),
     replaced: findRunPlanState(seen) === "replaced",
     ...(quorumProgress && {
       approvers: { quorum: quorumProgress.quorum, signed_by: quorumProgress.signedBy },
     }),
-    rests_on: upstream.map((other) => buildUpstreamView(getEvaluation(standings, other.id))),
+    rests_on: upstream.map((other) => buildUpstreamView(getEvaluation(evaluations, other.id))),
     cost: computeRunCost(state, driven),
   };
 

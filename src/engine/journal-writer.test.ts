@@ -8,7 +8,7 @@ import { findHistoryFact } from "../journal/history-facts.ts";
 import { appendToProject } from "../project/runs/project-journal.ts";
 import { openStore } from "../store/open.ts";
 import { compile } from "../workflow/compile.ts";
-import { JournalWriter, loadRun } from "./ledger.ts";
+import { JournalWriter, loadRun } from "./journal-writer.ts";
 
 const actor = "human:test";
 const note = (append) => void append({ type: "run_resumed" });
