@@ -85,7 +85,7 @@ export function explainStopNow(
     const isDecidedSince = decision !== undefined && decision.event.seq > stop.seq;
 
     // A gate that holds and is still waited for needs a newer decision, which the recorded reason explains.
-    return isDecidedSince || ownState !== "satisfied";
+    return isDecidedSince || (ownState !== "satisfied" && ownState !== "waived");
   };
   const clauses = explainGates(state, evaluations, gates.filter(hasChanged));
 

@@ -81,14 +81,21 @@ describe.skipIf(noPostgres).concurrent("two runners on one database", () => {
   test("each runner's commands and hooks mean its own runs", async ({ scratch, expect }) => {
     const review = { id: "review", gate: { binds: ["notes.md"], grants: ["push"] } };
     const [a, b] = await machines(scratch, { name: "push", steps: [review] });
-    const input = `(delete) ${"0".repeat(40)} refs/heads/old ${"1".repeat(40)}\n`;
-    const push = (project) => project.run("hook", "pre-push", { input });
+    const commit =
+      "git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm one";
+    for (const project of [a, b]) await project.exec(["sh", "-c", commit]);
+
+    const push = async (project) => {
+      const head = (await project.exec(["git", "rev-parse", "HEAD"])).stdout.trim();
+      return project.run("hook", "pre-push", { input: `HEAD ${head} refs/heads/new ${"0".repeat(40)}\n` });
+    };
 
     const first = (await a.run("run", "--json")).json.run;
     await a.run("approve", "review");
     expect(await push(b)).toMatchObject({ code: 1, stderr: expect.stringContaining("another runner") });
 
     const second = (await b.write({ "notes.md": "never approved" }).run("run", "--json")).json.run;
+    await b.exec(["sh", "-c", commit]);
     expect([(await push(a)).code, (await push(b)).code]).toEqual([0, 1]);
     expect((await a.run("status", "--json")).json).toMatchObject({ run: first, elsewhere: false });
     expect((await b.run("approve", "review", "--json")).json.run).toBe(second);

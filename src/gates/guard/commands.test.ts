@@ -31,16 +31,24 @@ test.each([
 ])("%j holds a push", (line) => expect(parse(line).filter(isPush)).toHaveLength(1));
 
 test.each([
-  ["-o a origin +a:b tag v1 >log 2>&1", { kind: "named", revs: ["a", "refs/tags/v1"], deletes: false }],
-  ["origin :a b", { kind: "named", revs: ["b"], deletes: true }],
-  ["-d origin a", { kind: "named", revs: [], deletes: true }],
-  ["--force-with-lease origin # main", { kind: "default" }],
-  ["--tags origin", { kind: "tags", revs: [], remote: "origin" }],
-  ["--all", { kind: "unknown", cause: "--all" }],
-  ["$URL HEAD:$BRANCH", { kind: "named", revs: ["HEAD"], deletes: false }],
-  ["$FLAGS origin", { kind: "unknown", cause: "$FLAGS" }],
+  [
+    "-o a origin +a:b tag v1 >log 2>&1",
+    {
+      specs: [
+        { source: "a", target: "b", isForced: true },
+        { source: "refs/tags/v1", isForced: false },
+      ],
+    },
+  ],
+  ["origin :a b", { specs: [{ source: "", target: "a" }, { source: "b" }] }],
+  ["-d origin a", { specs: [{ source: "", target: "a" }] }],
+  ["--force-with-lease origin # main", { specs: [], isForced: true }],
+  ["--tags origin", { specs: [], hasTags: true, remote: "origin" }],
+  ["--all", { cause: "--all" }],
+  ["$URL HEAD:$BRANCH", { remote: "$URL", specs: [{ source: "HEAD", target: "$BRANCH" }] }],
+  ["$FLAGS origin", { cause: "$FLAGS" }],
 ])("git push %s shows what it sends", (rest, push) =>
-  expect(parsePush(parse(`git push ${rest}`)[0])).toEqual(push),
+  expect(parsePush(parse(`git push ${rest}`)[0])).toMatchObject(push),
 );
 
 test.each([

@@ -4,8 +4,8 @@ import { createContinuationHandler } from "./continuation.ts";
 
 /** A job is kept if its task throws, and is over if that returns. */
 function continueThrough(error: Error) {
-  const site = vi.fn().mockRejectedValueOnce(error).mockResolvedValue({ store: {} });
-  const service = { ws: { site }, stopping: new AbortController().signal, log: { error: () => {} } };
+  const openEngine = vi.fn().mockRejectedValueOnce(error).mockResolvedValue({ store: {} });
+  const service = { ws: { openEngine }, stopping: new AbortController().signal, log: { error: () => {} } };
 
   return createContinuationHandler("run").run(service, { duty: { run: "a", tenant: "default" } });
 }

@@ -32,7 +32,7 @@ async function forward() {
   await store.commit({ appends: [{ ...appendOf("a", 0, 1), entry }] });
   await shared.runners.setRole(lease, "worker");
 
-  const ws = { dir: root, store: async () => store };
+  const ws = { dir: root, store: async () => store, isShared: () => true, runner: () => shared.runner() };
   const service = { ws, log: { error: () => {} }, track: (work) => work.catch(() => {}) };
   const outcome = forwardRequest(service, shared, shared.runner(), request);
   const { id } = await vi.waitUntil(async () => (await sql(url, "SELECT id FROM proviso.asks"))[0], 30_000);
