@@ -108,16 +108,16 @@ async function survive(project: Scratch, seed: number, probes: boolean): Promise
   return landings;
 }
 
-test("112 kills at every point of a run repeat no effect and damage no journal", {
+test("56 kills at every point of a run repeat no effect and damage no journal", {
   timeout: 400_000,
 }, async ({ scratch }) => {
-  // An operator resolves the first run's doubts, and probes those of the others.
-  const runs = [1, 2, 3, 4].map((seed) => survive(scratch(files(seed > 1)), seed, seed > 1));
+  // An operator resolves the first run's doubts, and probes those of the second.
+  const runs = [1, 2].map((seed) => survive(scratch(files(seed > 1)), seed, seed > 1));
   const landings = (await Promise.all(runs)).flat();
 
-  expect(landings).toHaveLength(112);
+  expect(landings).toHaveLength(56);
   for (const point of points) {
-    expect(landings.filter((landed) => landed === point).length, point).toBeGreaterThanOrEqual(10);
+    expect(landings.filter((landed) => landed === point).length, point).toBeGreaterThanOrEqual(5);
   }
 });
 

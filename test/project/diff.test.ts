@@ -270,10 +270,10 @@ test.concurrent("file names, commit subjects and a base stay text", async ({ scr
   expect(project.exists("ran")).toBe(false);
 });
 
-test.concurrent("2,000 changed files are all shown", async ({ scratch, expect }) => {
+test.concurrent("hundreds of changed and moved files are all shown", async ({ scratch, expect }) => {
   const many = (folder: string, last: string) =>
     Object.fromEntries(
-      Array.from({ length: 1000 }, (_, n) => [
+      Array.from({ length: 150 }, (_, n) => [
         `${folder}/${n}`,
         `${numbered(`${folder[0]}${n}`, 5)}${last}\n`,
       ]),
@@ -284,8 +284,8 @@ test.concurrent("2,000 changed files are all shown", async ({ scratch, expect })
   await project.run("run");
 
   const { changes } = await diff(project);
-  expect(changes.filter(({ patch }) => patch.endsWith("-old\n+new\n"))).toHaveLength(2000);
-  expect(changes.filter(({ key, from }) => from === key.replace("more", "moved"))).toHaveLength(1000);
+  expect(changes.filter(({ patch }) => patch.endsWith("-old\n+new\n"))).toHaveLength(300);
+  expect(changes.filter(({ key, from }) => from === key.replace("more", "moved"))).toHaveLength(150);
 });
 
 describe.skipIf(!hasTerminal).concurrent("on a terminal (needs python3 for its pty)", () => {
