@@ -35,6 +35,8 @@ export class SubjectSet {
   #subjects: Subjects | undefined;
   #digest: Digest | undefined;
   #declared: SubjectSet | undefined;
+  /** The last subjects that were found to be equal. Several rules ask about the same decision. */
+  #equal: Subjects | undefined;
 
   constructor(found: ReadonlyMap<string, Subject>, missing: readonly MissingSubject[] = []) {
     this.found = found;
@@ -93,7 +95,9 @@ export class SubjectSet {
    */
   equalsSubjects(known: Subjects, count: number): boolean {
     if (count !== this.found.size) return false;
+    if (known === this.#equal) return true;
     for (const [key, { digest }] of this.found) if (known[key] !== digest) return false;
+    this.#equal = known;
 
     return true;
   }

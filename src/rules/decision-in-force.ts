@@ -296,6 +296,8 @@ export function selectCoveredSubjects(
   if (decision.event.check || isRefusal(decision.event.decision)) return bound;
 
   const decided = getDecisionSubjects(decision);
+  if (bound.equalsSubjects(decided, decision.event.count)) return bound;
+
   const gone = Object.keys(decided).filter(
     (key) => (isOutgoingKey(key) || isAuthorKey(key)) && !bound.found.has(key),
   );
