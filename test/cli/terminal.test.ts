@@ -79,7 +79,7 @@ describe.skipIf(!hasTerminal).concurrent("on a terminal (needs python3 for its p
 
     const approve = onTerminal(project, { onTestFinished }, ["approve", "review"]);
     expect(await approve.code).not.toBe(0);
-    expect(approve.screen()).toContain("Start a new run");
+    expect(approve.screen()).toContain("start a new run");
   });
 
   test("run shows progress and an inert diff, asks, and goes on", async ({
