@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { journalOf } from "../support/journal.ts";
+import { isLong } from "../support/long.ts";
 import { isAlive } from "../support/processes.ts";
 import { type Scratch, test, until } from "../support/project.ts";
 import { approved, exits, gateOf, release } from "../support/release.ts";
@@ -9,7 +10,8 @@ import { approved, exits, gateOf, release } from "../support/release.ts";
 const points = ["before the intent", "mid-command", "before the settlement"] as const;
 const aims = [...points, "at any moment"] as const;
 
-const killsPerRun = 28;
+const [seeds, killsPerRun] = isLong ? [[1, 2, 3, 4], 28] : [[1, 2], 16];
+const kills = seeds.length * killsPerRun;
 const effects = Array.from({ length: killsPerRun * 2 + 1 }, (_, index) => `effect${index}`);
 
 // The product has no hook for crashes. The traps are in what it runs, and spring once DUE effects have begun.
@@ -108,16 +110,16 @@ async function survive(project: Scratch, seed: number, probes: boolean): Promise
   return landings;
 }
 
-test("56 kills at every point of a run repeat no effect and damage no journal", {
+test(`${kills} kills at every point of a run repeat no effect and damage no journal`, {
   timeout: 400_000,
 }, async ({ scratch }) => {
-  // An operator resolves the first run's doubts, and probes those of the second.
-  const runs = [1, 2].map((seed) => survive(scratch(files(seed > 1)), seed, seed > 1));
+  // An operator resolves the first run's doubts, and probes those of the others.
+  const runs = seeds.map((seed) => survive(scratch(files(seed > 1)), seed, seed > 1));
   const landings = (await Promise.all(runs)).flat();
 
-  expect(landings).toHaveLength(56);
+  expect(landings).toHaveLength(kills);
   for (const point of points) {
-    expect(landings.filter((landed) => landed === point).length, point).toBeGreaterThanOrEqual(5);
+    expect(landings.filter((landed) => landed === point).length, point).toBeGreaterThanOrEqual(kills / 12);
   }
 });
 

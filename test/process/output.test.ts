@@ -1,4 +1,5 @@
 import { describe } from "vitest";
+import { isLong } from "../support/long.ts";
 import { works } from "../support/processes.ts";
 import { cli, type Scratch, test, until } from "../support/project.ts";
 import { exits, publish, release, review, tests } from "../support/release.ts";
@@ -44,12 +45,14 @@ const screens = [
 ];
 
 describe("a step's output", () => {
-  test("of 1 GB leaves memory flat", { timeout: 900_000 }, async ({ scratch, expect }) => {
+  const size = isLong ? 1024 : 400;
+
+  test(`of ${size} MiB leaves memory flat`, { timeout: 900_000 }, async ({ scratch, expect }) => {
     const quiet = await print(scratch(), megabyte);
-    const loud = await print(scratch(), 1024 * megabyte);
+    const loud = await print(scratch(), size * megabyte);
 
     expect([quiet.code, loud.code]).toEqual([0, 0]);
-    expect(loud.kept).toBeGreaterThanOrEqual(1024 * megabyte);
+    expect(loud.kept).toBeGreaterThanOrEqual(size * megabyte);
     expect(quiet.peak).toBeGreaterThan(10 * megabyte);
     expect(loud.peak - quiet.peak).toBeLessThan(200 * megabyte);
   });

@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, vi } from "vitest";
 import { type Built, buildCommand } from "../../scripts/chaos/build.ts";
+import { isLong } from "../support/long.ts";
 import { cli, library, test } from "../support/project.ts";
 import { review, tests, workflow } from "./support.ts";
 
@@ -174,7 +175,7 @@ test("no history has an effect without its own approval, during a doubt, or afte
   expect(effects).toBeGreaterThan(20);
 });
 
-describe("the same histories fail in a build without the rule that", () => {
+describe.runIf(isLong)("the same histories fail in a build without the rule that", () => {
   const rules = "src/rules";
   const mutations = {
     "an approval is about the same bytes": [["src/gates/evaluate.ts", "missing || expired", "false"]],

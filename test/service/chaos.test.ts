@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { processTable } from "../../src/process/table.ts";
+import { isLong } from "../support/long.ts";
 import { noPostgres } from "../support/postgres.ts";
 import { noS3 } from "../support/s3.ts";
 
@@ -39,7 +40,7 @@ describe.skipIf(noPostgres || noS3)("the short chaos run", { timeout: 600_000 },
     expect(left).toEqual([]);
   });
 
-  test("finds an effect that ran twice once the fences are taken out", async () => {
+  test.runIf(isLong)("finds an effect that ran twice once the fences are taken out", async () => {
     const { code, printed, left } = await chaos("--without-fencing", "--only", "paused between");
 
     expect(printed).toMatch(/FAILED {2}no effect ran twice\n +the effect \w+ of run \w+ ran twice/);

@@ -1,0 +1,2 @@
+/** Set by `npm run test:long`, which runs the larger sizes and the checks that a test can fail. */
+export const isLong = import.meta.env.MODE === "long";
