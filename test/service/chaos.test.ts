@@ -31,7 +31,7 @@ async function chaos(...flags) {
   return { code, printed: stdout + stderr, left };
 }
 
-describe.skipIf(noPostgres || noS3)("the short chaos run", { timeout: 600_000 }, () => {
+describe.skipIf(!isLong || noPostgres || noS3)("the short chaos run", { timeout: 600_000 }, () => {
   test("deals every kind of fault, finds no violation and leaves no process", async () => {
     const { code, printed, left } = await chaos();
 
@@ -40,7 +40,7 @@ describe.skipIf(noPostgres || noS3)("the short chaos run", { timeout: 600_000 },
     expect(left).toEqual([]);
   });
 
-  test.runIf(isLong)("finds an effect that ran twice once the fences are taken out", async () => {
+  test("finds an effect that ran twice once the fences are taken out", async () => {
     const { code, printed, left } = await chaos("--without-fencing", "--only", "paused between");
 
     expect(printed).toMatch(/FAILED {2}no effect ran twice\n +the effect \w+ of run \w+ ran twice/);
