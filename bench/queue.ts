@@ -80,7 +80,12 @@ export async function drainTimes(load: Load): Promise<{ ms: number; baselineMs: 
     ]);
     await Promise.all(workers.flat().map(({ stdout }) => stdout && once(stdout, "data")));
 
-    return await measure(client, model, load);
+    // Without this, the backlog of a worker that crashed would be waited for for ever.
+    const crash = Promise.race(workers.flat().map((worker) => once(worker, "exit"))).then(([code]) => {
+      throw new Error(`A worker exited with ${code}, so the queue was not measured.`);
+    });
+
+    return await Promise.race([measure(client, model, load), crash]);
   } finally {
     for (const child of children) child.kill("SIGKILL");
     await client.end();
