@@ -15,11 +15,7 @@ function scratchFolder(): string {
 }
 
 /** These wait for long, so they start first, and no core idles at the end. */
-const longest = [
-  "test/service/chaos.test.ts",
-  "src/store/s3/open.test.ts",
-  "src/context/transport/stdio.test.ts",
-];
+const longest = ["src/store/s3/open.test.ts", "src/context/transport/stdio.test.ts"];
 
 const verifiers = "src/{verifiers,documents}/**/*.test.ts";
 

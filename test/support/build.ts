@@ -11,6 +11,7 @@ declare module "vitest" {
     dist: string;
     /** What `--mode` asks for. */
     store: "embedded" | "postgres";
+    isLong: boolean;
   }
 }
 
@@ -38,5 +39,6 @@ export default async function setup(project: TestProject): Promise<() => Promise
   process.env.PROVISO_TEST_BUILT_URL = pathToFileURL(join(dist, "index.js")).href;
   project.provide("dist", dist);
   project.provide("store", project.vitest.config.mode === "postgres" ? "postgres" : "embedded");
+  project.provide("isLong", project.vitest.config.mode === "long");
   return remove;
 }

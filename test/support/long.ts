@@ -1,2 +1,4 @@
+import { inject } from "vitest";
+
 /** Set by `npm run test:long`, which runs the larger sizes and the checks that a test can fail. */
-export const isLong = import.meta.env.MODE === "long";
+export const isLong = inject("isLong");
