@@ -38,7 +38,7 @@ export default async function setup(project: TestProject): Promise<() => Promise
 
   process.env.PROVISO_TEST_BUILT_URL = pathToFileURL(join(dist, "index.js")).href;
   project.provide("dist", dist);
-  project.provide("store", project.vitest.config.mode === "postgres" ? "postgres" : "embedded");
-  project.provide("isLong", project.vitest.config.mode === "long");
+  project.provide("store", project.vitest.vite.config.mode === "postgres" ? "postgres" : "embedded");
+  project.provide("isLong", project.vitest.vite.config.mode === "long");
   return remove;
 }
