@@ -70,6 +70,13 @@ export async function matchIgnorePatterns(
   return /:\d+:!/.test(match) ? "included" : "ignored";
 }
 
+/** Whether git tracks the path, or any file under it. */
+export async function isTracked(folder: string, path: string): Promise<boolean> {
+  const listed = await readGitOutput(folder, ["ls-files", "--", path]);
+
+  return typeof listed === "string" && listed !== "";
+}
+
 /** Whether `folder` is in a repository that tracks the path, or would. */
 export async function isVisibleToGit(folder: string, path: string): Promise<boolean> {
   if (typeof (await findTopFolder(folder)) !== "string") return false;

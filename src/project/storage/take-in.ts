@@ -7,8 +7,8 @@ import { join } from "node:path";
 import type { Actor } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { readProject } from "../../engine/project-reader.ts";
+import { isTracked } from "../../git/queries.ts";
 import { readText } from "../../git/repository.ts";
-import { readGitOutput } from "../../git/run.ts";
 import { linkEvent, type StoredJournal, walkChainOrThrow } from "../../journal/chain.ts";
 import { advanceProject, foldProject, type ProjectEvent, type ProjectFact } from "../../journal/project.ts";
 import { type JournalRow, projectJournal } from "../../journal/row.ts";
@@ -76,12 +76,6 @@ export async function takeInWorktrees(
       await request.warn(message);
     }
   }
-}
-
-async function isTracked(dir: string, path: string): Promise<boolean> {
-  const listed = await readGitOutput(dir, ["ls-files", "--", path]);
-
-  return typeof listed === "string" && listed !== "";
 }
 
 async function takeInStore(takeIn: TakeIn): Promise<void> {
